@@ -1,0 +1,1 @@
+cug_sources += []

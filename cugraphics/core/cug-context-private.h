@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/core/cug-handle-private.h>
+#include <cugraphics/core/cug-native-context-private.h>
+#include <cugraphics/core/cug-resource.h>
+
+/* A reference to the native. Fails when @self is closed or lost, and in a forked child. */
+CugNativeContext *cug_context_acquire (CugContext *self, GError **error);
+
+/* An open object on the context @handle: one that exists, or else a new wrapper. */
+CugContext *cug_context_get_for_handle (CUcontext handle, GError **error);
+
+/* Lets cug_context_close() close @handle. Fails if it has already run. */
+gboolean cug_context_add_handle (CugContext *self, CugHandle *handle, GError **error);
+void cug_context_remove_handle (CugContext *self, CugHandle *handle);
+
+/* Makes a resource for one of the context's parts. */
+typedef gpointer (*CugPartWrapper) (CugContext *context, GError **error);
+
+/* A reference to the open resource that @wrap made for @self, or else to a new one. */
+gpointer cug_context_get_part_resource (CugContext *self, CugPartWrapper wrap, GError **error);

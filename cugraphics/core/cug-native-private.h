@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The refcounted struct behind every handle. See docs/architecture.md. */
+
+#pragma once
+
+#include <cugraphics/core/cug-usage-private.h>
+
+typedef struct _CugNative CugNative;
+typedef struct _CugNativeContext CugNativeContext;
+
+typedef struct
+{
+  const char *name; /* for messages and CUG_DEBUG=leaks */
+  gsize size;
+
+  /* Frees the driver's objects, inside the context, once all queued work on the native has ended.
+   * Handles that were never made are still zero. Skipped when the context is lost. */
+  void (*release) (CugNative *self);
+
+  /* Whether the driver may wait for the GPU in release(), which then runs on the release thread. */
+  gboolean release_blocks;
+
+  /* Optional: frees in the order of @stream, so that no thread waits. FALSE falls back to release(). */
+  gboolean (*release_in_order) (CugNative *self, CUstream stream);
+
+  /* Optional: takes over when the last reference goes, for a release that needs a certain thread.
+   * It must lead to cug_native_destroy() or cug_native_destroy_later(). */
+  void (*hand_over) (CugNative *self);
+
+  /* Optional: drops references and host memory, with no driver call. Runs after release(). */
+  void (*finalize) (CugNative *self);
+} CugNativeClass;
+
+struct _CugNative
+{
+  const CugNativeClass *klass;
+  int references;
+
+  /* Held. NULL for a context itself, and for natives that need none. */
+  CugNativeContext *context;
+
+  /* Held, or NULL: the storage that this native is a view of. Using the view uses it too. */
+  CugNative *backing;
+
+  /* The streams that have work queued on this native. */
+  CugUsage usage;
+
+  /* A foreign owner, told on the release thread once we have let go. */
+  gpointer owner;
+  GDestroyNotify owner_destroy;
+
+  /* A part lives and dies with its context: a reference to it is one to the context. */
+  gboolean is_part;
+
+  /* A view of a mapped GL resource. Set before sharing the native; see cug_native_revoke(). */
+  gboolean is_revocable;
+  int pins;
+
+  /* Streams that we cannot name may use it, so the release waits for the whole context. */
+  int has_escaped;
+};
+
+/* A zeroed native of @klass with one reference. It takes its own on @context, which may be NULL. */
+gpointer cug_native_new (const CugNativeClass *klass, CugNativeContext *context);
+
+gpointer cug_native_ref (gpointer native);
+
+/* For weak tables: fails once the last reference has gone. */
+gboolean cug_native_try_ref (gpointer native);
+
+/* Never waits, and runs no foreign code. Hold no lock. */
+void cug_native_unref (gpointer native);
+
+/* For hand_over(): waits for queued work, then releases and frees, on this thread. */
+void cug_native_destroy (gpointer native);
+
+/* For hand_over(): goes on as if the class had no hand_over(). */
+void cug_native_destroy_later (gpointer native);
+
+/* Whether no work is queued on @native any more, without waiting. */
+gboolean cug_native_is_idle (gpointer native);
+
+/* Blocks until the host may have @access to @native and its backing. */
+gboolean cug_native_wait (gpointer native, CugAccess access, GError **error);
+
+/* Holds off cug_native_revoke() of @native and its backing. Fails with NOT_MAPPED after it. */
+gboolean cug_native_pin (gpointer native, GError **error);
+void cug_native_unpin (gpointer native);
+
+/* Ends a view for good, unless it is pinned by an export or by a call on another thread. */
+gboolean cug_native_revoke (gpointer native);
+
+/* Takes back a revocation, when the unmap that it was for cannot go on. */
+void cug_native_restore (gpointer native);
+
+gboolean cug_native_check_not_revoked (gpointer native, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugNative, cug_native_unref)

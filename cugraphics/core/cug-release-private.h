@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The release thread: it runs what must wait for the GPU, and foreign deleters. */
+
+#pragma once
+
+#include <cugraphics/core/cug-native-private.h>
+
+/* Takes a native that has no reference left. */
+void cug_release_defer (CugNative *native);
+
+/* Calls @destroy on the release thread, with no lock held. Not in a forked child, nor at exit. */
+void cug_release_foreign (gpointer owner, GDestroyNotify destroy);
+
+/* Waits for the releases deferred so far in @context, or in all if it is NULL. Hold no lock. */
+void cug_release_drain (CugNativeContext *context);
+
+/* Has the thread finish and stop before the driver's own exit handlers run. */
+void cug_release_prepare_for_exit (void);
+
+/* Calls @func at exit, before that, to drop the references that the library keeps itself. */
+void cug_release_at_exit (void (*func) (void));

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/core/cug-context.h>
+
+G_BEGIN_DECLS
+
+#define CUG_TYPE_RESOURCE (cug_resource_get_type ())
+CUG_API
+G_DECLARE_DERIVABLE_TYPE (CugResource, cug_resource, CUG, RESOURCE, GObject)
+
+/**
+ * CugResourceClass:
+ * @parent_class: the parent class
+ *
+ * The class of [class@CuGraphics.Resource]. Only the library derives from it.
+ */
+struct _CugResourceClass
+{
+  GObjectClass parent_class;
+
+  /*< private >*/
+  gpointer padding[8];
+};
+
+CUG_API void cug_resource_close (CugResource *self);
+CUG_API gboolean cug_resource_is_closed (CugResource *self);
+CUG_API CugContext *cug_resource_get_context (CugResource *self);
+
+G_END_DECLS

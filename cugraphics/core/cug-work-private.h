@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The one way to queue work: it enters the context, orders the stream after the earlier users of
+ * each native, and keeps those natives from being released until the work has run.
+ *
+ *   g_auto (CugWork) work = { 0 };
+ *   return cug_work_begin (&work, memory->parent.context, stream, CUG_WORK_CAPTURABLE, error) &&
+ *          cug_work_use (&work, memory, CUG_ACCESS_WRITE, error) &&
+ *          CUG_CALL (work.context, error, MemsetD8Async, address, 0, size, work.handle) &&
+ *          cug_work_end (&work, error);
+ */
+
+#pragma once
+
+#include <cugraphics/core/cug-native-stream-private.h>
+#include <cugraphics/core/cug-stream.h>
+
+typedef enum
+{
+  CUG_WORK_UNCAPTURABLE, /* fails with NOT_SUPPORTED on a capturing stream, which stays intact */
+  CUG_WORK_CAPTURABLE,
+} CugWorkKind;
+
+typedef struct
+{
+  CugNative *native; /* held */
+  CugAccess access;
+  CugUsageStamp stamp;
+} CugWorkUse;
+
+#define CUG_WORK_INLINE_USES 8
+
+typedef struct
+{
+  CugNativeContext *context;
+  CugNativeStream *stream; /* held; NULL when not begun */
+  CUstream handle;
+
+  /*< private >*/
+  CugScope scope;
+  CugCapture *capture;
+  gboolean is_captured;
+  guint n_uses;
+  CugWorkUse uses[CUG_WORK_INLINE_USES];
+  GArray *more_uses;
+} CugWork;
+
+/* @stream is the caller's argument: NULL means the context's own. It must belong to @context. */
+gboolean cug_work_begin (CugWork *self,
+                         CugNativeContext *context,
+                         CugStream *stream,
+                         CugWorkKind kind,
+                         GError **error);
+gboolean
+cug_work_begin_native (CugWork *self, CugNativeStream *stream, CugWorkKind kind, GError **error);
+
+/* Declares, before queueing, that the work has @access to @native and its backing.
+ * Fails with WRONG_CONTEXT or NOT_MAPPED. */
+gboolean cug_work_use (CugWork *self, gpointer native, CugAccess access, GError **error);
+
+/* The same for a native that may belong to another context. */
+gboolean cug_work_use_peer (CugWork *self, gpointer native, CugAccess access, GError **error);
+
+/* Blocks until what has been queued so far has run. For uncapturable work. */
+gboolean cug_work_synchronize (CugWork *self, GError **error);
+
+/* Commits the uses and leaves the context. Does nothing if not begun. */
+gboolean cug_work_end (CugWork *self, GError **error);
+
+/* A failed call may have queued something, so its uses are committed all the same. */
+static inline void
+cug_work_clear (CugWork *self)
+{
+  if (self->stream != NULL)
+    cug_work_end (self, NULL);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CugWork, cug_work_clear)

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <glib.h>
+
+/* Binds the library's own text domain on first use. */
+const char *cug_translate (const char *message) G_GNUC_FORMAT (1);
+
+#define _(message) cug_translate (message)
+#define N_(message) (message)

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "config.h"
+
+#include <cugraphics/cug-i18n-private.h>
+#include <libintl.h>
+
+const char *
+cug_translate (const char *message)
+{
+  static gsize bound;
+
+  if (g_once_init_enter (&bound))
+    {
+      const char *folder = g_getenv ("CUG_LOCALEDIR");
+
+      bindtextdomain (GETTEXT_PACKAGE, folder != NULL ? folder : LOCALEDIR);
+      bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+      g_once_init_leave (&bound, TRUE);
+    }
+  return g_dgettext (GETTEXT_PACKAGE, message);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/cug-enum-types.h>
+#include <cugraphics/cug-error.h>
+#include <cugraphics/cug-version.h>
+
+#include <cugraphics/core/cug-context.h>
+#include <cugraphics/core/cug-device.h>
+#include <cugraphics/core/cug-event.h>
+#include <cugraphics/core/cug-resource.h>
+#include <cugraphics/core/cug-stream.h>
+
+#include <cugraphics/memory/cug-buffer.h>
+#include <cugraphics/memory/cug-dlpack.h>
+#include <cugraphics/memory/cug-dtype.h>
+#include <cugraphics/memory/cug-memory-pool.h>
+#include <cugraphics/memory/cug-tensor.h>
+
+/* compute */
+
+/* pixels */
+
+/* gl */

@@ -1,0 +1,1 @@
+cug_sources += files('cug-debug.c', 'cug-driver.c', 'cug-driver-error.c')

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Linear memory: the native behind buffers and tensors. */
+
+#pragma once
+
+#include <cugraphics/core/cug-resource-private.h>
+#include <cugraphics/core/cug-work-private.h>
+#include <cugraphics/memory/cug-buffer.h>
+
+typedef struct
+{
+  CugNative parent;
+  CUdeviceptr address; /* of pinned memory, the host pointer as well */
+  gsize size;
+  gboolean is_pinned;
+} CugMemory;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugMemory, cug_native_unref)
+
+/* Device memory from the context's own pool, in the order of @stream (NULL: the context's own).
+ * When memory runs out it drains releases, trims, and tries again; so hold no lock. */
+CugMemory *
+cug_memory_new (CugNativeContext *context, gsize size, CugStream *stream, GError **error);
+CugMemory *cug_memory_new_pinned (CugNativeContext *context, gsize size, GError **error);
+
+/* Pinned memory for one transfer, which the context keeps for the next when it is dropped. */
+CugMemory *cug_memory_new_staging (CugNativeContext *context, gsize size, GError **error);
+
+/* Device memory that is not ours to free, such as a mapped GL buffer or a module's global.
+ * The caller sets the backing or the owner that keeps it. */
+CugMemory *cug_memory_new_borrowed (CugNativeContext *context, CUdeviceptr address, gsize size);
+
+/* The same for an address from the user, which it checks with the driver. */
+CugMemory *
+cug_memory_new_wrapped (CugNativeContext *context, CUdeviceptr address, gsize size, GError **error);
+
+/* Gives back what can be given back, for a second try after CUDA_ERROR_OUT_OF_MEMORY. */
+void cug_memory_reclaim (CugNativeContext *context);
+
+/* Sets the OUT_OF_MEMORY error, with the bytes that are alive. Always FALSE. */
+gboolean cug_memory_fail_exhausted (CugNativeContext *context, gsize size, GError **error);
+
+/* Uncapturable work that has declared its use of the memory at @address. The upload returns once
+ * @data may be reused, the download once it is filled. */
+gboolean cug_work_upload (CugWork *work,
+                          CUdeviceptr address,
+                          gconstpointer data,
+                          gsize size,
+                          GError **error);
+gboolean
+cug_work_download (CugWork *work, gpointer data, CUdeviceptr address, gsize size, GError **error);
+
+/* Waits for the queued copies from host @data, unless the driver has already taken its own. */
+gboolean cug_work_finish_upload (CugWork *work, gconstpointer data, GError **error);
+
+static inline gpointer
+cug_address_to_pointer (guint64 address)
+{
+  return (gpointer) (guintptr) address; // NOLINT(performance-no-int-to-ptr)
+}
