@@ -1,0 +1,21 @@
+fake_driver_dir = meson.current_build_dir()
+
+fake_driver_sources = files(
+)
+fake_twin_sources = files(
+  'fake-pixel-kernels.c',
+  'fake-test-kernels.c',
+)
+
+fake_driver = shared_library(
+  'cuda',
+  fake_driver_sources,
+  fake_twin_sources,
+  dependencies: [glib_dep, epoxy_dep, threads_dep, math_dep, cuda_headers_dep],
+  include_directories: root_include,
+  gnu_symbol_visibility: 'hidden',
+  link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'],
+  soversion: 1,
+  install: get_option('installed_tests'),
+  install_dir: installed_tests_dir / 'fake-driver',
+)
