@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The shapes and formats that CUDA arrays can have. */
+
+#pragma once
+
+#include <cugraphics/core/cug-native-context-private.h>
+#include <cugraphics/memory/cug-array.h>
+
+typedef struct
+{
+  CugArrayKind kind;
+  CugDType dtype;
+  guint n_channels;
+  guint width;
+  guint height; /* 1 where unused */
+  guint depth;  /* 1 where unused; also counts layers and faces */
+} CugArrayLayout;
+
+static inline gsize
+cug_array_layout_get_row_size (const CugArrayLayout *self)
+{
+  return cug_dtype_get_size (self->dtype) * self->n_channels * self->width;
+}
+
+static inline gsize
+cug_array_layout_get_size (const CugArrayLayout *self)
+{
+  return cug_array_layout_get_row_size (self) * self->height * self->depth;
+}
+
+/* Fails unless texels can be @n_channels of @dtype. */
+gboolean
+cug_texel_get_format (CugDType dtype, guint n_channels, CUarray_format *format, GError **error);
+
+/* Checks @self against the rules of its kind and the limits of the device. The flags allow surfaces
+ * if the size does. */
+gboolean cug_array_layout_describe (const CugArrayLayout *self,
+                                    CugNativeContext *context,
+                                    gboolean mipmapped,
+                                    CUDA_ARRAY3D_DESCRIPTOR *descriptor,
+                                    GError **error);
+
+guint cug_array_layout_count_levels (const CugArrayLayout *self);
+CugArrayLayout cug_array_layout_get_level (const CugArrayLayout *self, guint level);
+
+/* Reads one of the sizes and alignments that the device has for textures. */
+gboolean cug_texture_query_limit (CugNativeContext *context,
+                                  CUdevice_attribute attribute,
+                                  gsize *limit,
+                                  GError **error);

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/core/cug-resource-private.h>
+#include <cugraphics/core/cug-work-private.h>
+#include <cugraphics/memory/cug-array-layout-private.h>
+
+/* What cug_resource_acquire() gives for a CugArray. */
+typedef struct
+{
+  CugNative parent;
+  CUarray handle;
+  CugArrayLayout layout;
+  gboolean allows_surface;
+  gboolean is_read_only; /* set before sharing the native */
+} CugNativeArray;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugNativeArray, cug_native_unref)
+
+/* When memory runs out it drains releases and tries again; so hold no lock. */
+CugNativeArray *
+cug_native_array_new (CugNativeContext *context, const CugArrayLayout *layout, GError **error);
+
+/* An array that is not ours to destroy and that allows surfaces, with no driver call. It takes its
+ * own reference on @backing, which keeps @handle valid. */
+CugNativeArray *
+cug_native_array_new_borrowed (gpointer backing, CUarray handle, const CugArrayLayout *layout);
+
+CugArray *cug_array_new_for_native (CugContext *context, CugNativeArray *native, GError **error);
+
+/* Fails as cug_resource_acquire() does, and for writing to a read-only array. */
+CugNativeArray *cug_array_acquire (CugArray *self, CugAccess access, GError **error);
+
+/* Work that has declared its uses: copies the whole of @array from or to linear memory, on the
+ * device or pinned, whose rows lie @pitch bytes apart. */
+gboolean cug_work_copy_to_array (CugWork *work,
+                                 CugNativeArray *array,
+                                 CUdeviceptr address,
+                                 gsize pitch,
+                                 GError **error);
+gboolean cug_work_copy_from_array (CugWork *work,
+                                   CugNativeArray *array,
+                                   CUdeviceptr address,
+                                   gsize pitch,
+                                   GError **error);

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/memory/cug-array-private.h>
+#include <cugraphics/memory/cug-surface.h>
+
+/* What cug_resource_acquire() gives for a CugSurface. Its backing is the array. */
+typedef struct
+{
+  CugNative parent;
+  CUsurfObject handle;
+  CugAccess
+      access; /* of a kernel that is given it: CUG_ACCESS_WRITE unless the array is read-only */
+} CugNativeSurface;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugNativeSurface, cug_native_unref)
+
+/* Fails with NOT_MAPPED if @array has been revoked. */
+CugNativeSurface *cug_native_surface_new (CugNativeArray *array, GError **error);
+
+/* A surface object that @array's backing keeps, so that a mapping need not make one each frame. */
+CugNativeSurface *cug_native_surface_new_borrowed (CugNativeArray *array, CUsurfObject handle);
+
+CugSurface *
+cug_surface_new_for_native (CugContext *context, CugNativeSurface *native, GError **error);
