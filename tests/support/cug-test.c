@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <tests/support/cug-test.h>
+
+#define PATIENCE_SECONDS 30
+
+void
+cug_test_init (int *argc, char ***argv)
+{
+  /* Streams that share one of the driver's hardware queues would wait at each other's gates. */
+  g_setenv ("CUDA_DEVICE_MAX_CONNECTIONS", "32", FALSE);
+  g_test_init (argc, argv, NULL);
+}
+
+const FakeCuda *
+cug_test_get_fake (void)
+{
+  static gsize looked;
+  static const FakeCuda *fake;
+
+  if (g_once_init_enter (&looked))
+    {
+      fake = fake_cuda_get ();
+      g_once_init_leave (&looked, TRUE);
+    }
+  return fake;
+}
+
+gboolean
+cug_test_skip_unless_fake (const char *reason)
+{
+  if (!cug_test_is_fake ())
+    g_test_skip_printf ("Needs the fake driver: %s", reason);
+  return !cug_test_is_fake ();
+}
+
+gboolean
+cug_test_skip_unless_real (const char *reason)
+{
+  if (cug_test_is_fake ())
+    g_test_skip_printf ("Needs a real GPU: %s", reason);
+  return cug_test_is_fake ();
+}
+
+gboolean
+cug_test_skip_unless_devices (int n_devices)
+{
+  int count;
+
+  CUG_TEST_CU (DeviceGetCount, &count);
+  if (count < n_devices)
+    g_test_skip_printf ("Needs %d GPUs", n_devices);
+  return count < n_devices;
+}
+
+gboolean
+cug_test_in_subprocess (void)
+{
+  if (g_test_subprocess ())
+    return TRUE;
+
+  g_test_trap_subprocess (NULL, (guint64) 2 * PATIENCE_SECONDS * G_USEC_PER_SEC,
+                          G_TEST_SUBPROCESS_DEFAULT);
+  /* This one comes first because it prints what the child said. */
+  g_test_trap_assert_stderr ("");
+  g_test_trap_assert_passed ();
+  return FALSE;
+}
+
+CugContext *
+cug_test_get_default_context (void)
+{
+  CugDevice *device = CUG_OK (cug_device_get (0, &error));
+
+  return CUG_OK (cug_context_get_default_for_device (device, &error));
+}
+
+CugContext *
+cug_test_new_context (void)
+{
+  CugDevice *device = CUG_OK (cug_device_get (0, &error));
+
+  return CUG_OK (cug_context_new (device, &error));
+}
+
+CugStream *
+cug_test_new_stream (CugContext *context)
+{
+  return CUG_OK (cug_stream_new (context, &error));
+}
+
+GBytes *
+cug_test_new_pattern (gsize size, guint32 seed)
+{
+  guint8 *data = g_malloc (size);
+  guint32 state = seed * 2654435761U + 1;
+
+  for (gsize i = 0; i < size; i++)
+    {
+      state = state * 1664525U + 1013904223U;
+      data[i] = state >> 24;
+    }
+  return g_bytes_new_take (data, size);
+}
+
+void
+cug_test_store_result (GObject *source, GAsyncResult *result, gpointer slot)
+{
+  GAsyncResult **stored = slot;
+
+  g_assert_null (*stored);
+  *stored = g_object_ref (result);
+}
+
+static gboolean
+set_flag (gpointer flag)
+{
+  *(gboolean *) flag = TRUE;
+  return G_SOURCE_REMOVE;
+}
+
+static void
+iterate_until (GAsyncResult **slot, guint milliseconds)
+{
+  GMainContext *main_context = g_main_context_get_thread_default ();
+  g_autoptr (GSource) timeout = g_timeout_source_new (milliseconds);
+  gboolean timed_out = FALSE;
+
+  g_source_set_callback (timeout, set_flag, &timed_out, NULL);
+  g_source_attach (timeout, main_context);
+  while (*slot == NULL && !timed_out)
+    g_main_context_iteration (main_context, TRUE);
+  g_source_destroy (timeout);
+}
+
+GAsyncResult *
+cug_test_wait_for_result (GAsyncResult **slot)
+{
+  iterate_until (slot, PATIENCE_SECONDS * 1000);
+  if (*slot == NULL)
+    g_error ("The async call did not finish");
+  return *slot;
+}
+
+void
+cug_test_iterate_for (guint milliseconds)
+{
+  GAsyncResult *never = NULL;
+
+  iterate_until (&never, milliseconds);
+}
+
+void
+cug_test_count (gpointer counter)
+{
+  g_atomic_int_inc ((int *) counter);
+}
+
+void
+cug_test_wait_for_count (int *counter, int value)
+{
+  gint64 deadline = g_get_monotonic_time () + PATIENCE_SECONDS * G_TIME_SPAN_SECOND;
+
+  while (g_atomic_int_get (counter) < value && g_get_monotonic_time () < deadline)
+    g_usleep (200);
+  g_assert_cmpint (g_atomic_int_get (counter), ==, value);
+}
+
+static const char *
+get_code_name (CugError code)
+{
+  GEnumValue *value = g_enum_get_value (g_type_class_ref (CUG_TYPE_ERROR), (int) code);
+
+  return value != NULL ? value->value_name : "?";
+}
+
+void
+cug_test_check_ok (const GError *error, const char *call, const char *file, int line)
+{
+  if (error != NULL)
+    g_assertion_message_error (NULL, file, line, "", call, error, 0, 0);
+}
+
+void
+cug_test_check_failure (gboolean failed,
+                        GError *error,
+                        CugError code,
+                        const char *words,
+                        const char *call,
+                        const char *file,
+                        int line)
+{
+  g_autofree char *complaint = NULL;
+
+  if (error == NULL)
+    complaint = g_strdup_printf ("%s should give %s, but set no error", call, get_code_name (code));
+  else if (!g_error_matches (error, CUG_ERROR, code) || strstr (error->message, words) == NULL)
+    complaint = g_strdup_printf ("%s should give %s \"%s\", but gave %s: %s", call,
+                                 get_code_name (code), words,
+                                 error->domain == CUG_ERROR ? get_code_name (error->code)
+                                                            : g_quark_to_string (error->domain),
+                                 error->message);
+  else if (!failed)
+    complaint = g_strdup_printf ("%s set an error, but returned success", call);
+
+  g_clear_error (&error);
+  if (complaint != NULL)
+    g_assertion_message (NULL, file, line, "", complaint);
+}

@@ -1,0 +1,95 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What every test program shares. See docs/writing-tests.md. */
+
+#pragma once
+
+#include <cugraphics/cugraphics.h>
+#include <tests/fake-driver/fake-cuda.h>
+#include <tests/support/cug-test-cuda.h>
+#include <tests/support/cug-test-gate.h>
+
+/* g_test_init(), in the C locale. It does not start the driver. */
+void cug_test_init (int *argc, char ***argv);
+
+/* The fake driver's controls, or NULL on the real one. */
+const FakeCuda *cug_test_get_fake (void);
+
+static inline gboolean
+cug_test_is_fake (void)
+{
+  return cug_test_get_fake () != NULL;
+}
+
+/* These skip the test and give TRUE when it cannot run: if (cug_test_skip_...) return; */
+gboolean cug_test_skip_unless_fake (const char *reason);
+gboolean cug_test_skip_unless_real (const char *reason);
+gboolean cug_test_skip_unless_devices (int n_devices);
+
+/* For a test that spoils its process. Gives TRUE in a new process, which runs the body. In the
+ * parent it asserts that the child passed with nothing on standard error, and gives FALSE.
+ * The child may set variables with g_setenv() before it first uses the driver. */
+gboolean cug_test_in_subprocess (void);
+
+/* On device 0. Each asserts success and gives a reference. */
+CugContext *cug_test_get_default_context (void);
+CugContext *cug_test_new_context (void);
+CugStream *cug_test_new_stream (CugContext *context);
+
+/* Bytes that follow from @seed alone, and differ between seeds. */
+GBytes *cug_test_new_pattern (gsize size, guint32 seed);
+
+/* Pass cug_test_store_result and the address of a NULL GAsyncResult * to an async call. */
+void cug_test_store_result (GObject *source, GAsyncResult *result, gpointer slot);
+
+/* Runs the thread-default main context until @slot is filled, and gives its content, borrowed. */
+GAsyncResult *cug_test_wait_for_result (GAsyncResult **slot);
+
+/* Runs the thread-default main context for a while, to show that something does not happen. */
+void cug_test_iterate_for (guint milliseconds);
+
+/* A GDestroyNotify that adds 1 to an int, atomically. */
+void cug_test_count (gpointer counter);
+
+/* Sleeps, with no main loop, until the atomic @counter has reached @value. */
+void cug_test_wait_for_count (int *counter, int value);
+
+/* Asserts that @call, which ends in &error, succeeds; gives its result.
+ *   g_autoptr (CugEvent) event = CUG_OK (cug_event_new (context, &error)); */
+#define CUG_OK(call)                                      \
+  ({                                                      \
+    _Pragma ("GCC diagnostic push");                      \
+    _Pragma ("GCC diagnostic ignored \"-Wshadow\"");      \
+    GError *error = NULL;                                 \
+    __auto_type cug_result = (call);                      \
+    _Pragma ("GCC diagnostic pop");                       \
+    cug_test_check_ok (error, #call, __FILE__, __LINE__); \
+    cug_result;                                           \
+  })
+
+/* Asserts that @call gives 0 or NULL, and CUG_ERROR_@code with @words in its message.
+ *   CUG_FAILS_WITH (cug_buffer_new (context, 0, &error), INVALID_ARGUMENT, "size"); */
+#define CUG_FAILS_WITH(call, code, words)                                                \
+  ({                                                                                     \
+    _Pragma ("GCC diagnostic push");                                                     \
+    _Pragma ("GCC diagnostic ignored \"-Wshadow\"");                                     \
+    GError *error = NULL;                                                                \
+    _Pragma ("GCC diagnostic pop");                                                      \
+    gboolean cug_failed = !(call);                                                       \
+    cug_test_check_failure (cug_failed, error, CUG_ERROR_##code, words, #call, __FILE__, \
+                            __LINE__);                                                   \
+  })
+#define CUG_FAILS(call, code) CUG_FAILS_WITH (call, code, "")
+
+void cug_test_check_ok (const GError *error, const char *call, const char *file, int line);
+void cug_test_check_failure (gboolean failed,
+                             GError *error,
+                             CugError code,
+                             const char *words,
+                             const char *call,
+                             const char *file,
+                             int line);
+
+#define cug_assert_bytes_equal(a, b)                                                             \
+  g_assert_cmpmem (g_bytes_get_data (a, NULL), g_bytes_get_size (a), g_bytes_get_data (b, NULL), \
+                   g_bytes_get_size (b))

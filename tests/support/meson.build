@@ -1,0 +1,12 @@
+test_support_sources = files(
+  'cug-test-cuda.c',
+  'cug-test-gate.c',
+  'cug-test.c',
+)
+test_support_deps = [cugraphics_dep, cuda_headers_dep, threads_dep, math_dep,
+                     cc.find_library('dl', required: false)]
+
+test_support_dep = declare_dependency(
+  link_with: static_library('cug-test', test_support_sources, dependencies: test_support_deps),
+  dependencies: test_support_deps,
+)
