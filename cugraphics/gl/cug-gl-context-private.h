@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/gl/cug-gl-interop-private.h>
+#include <cugraphics/gl/cug-gl-release-private.h>
+
+/* A reference to the native. Fails with CLOSED or FORKED.
+ * A resource's GObject should also hold @self: a wrapped context's hooks end with it. */
+CugNativeGLContext *cug_gl_context_acquire (CugGLContext *self, GError **error);

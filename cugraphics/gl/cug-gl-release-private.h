@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Releases that need a GL context. See docs/gl-contexts.md for when they run. */
+
+#pragma once
+
+#include <cugraphics/gl/cug-native-gl-context-private.h>
+
+/* Opens every call that uses GL. Fails with GL_NOT_CURRENT, CLOSED or FORKED unless the context is
+ * current, and then runs the releases that wait for it. Cheap. Hold no lock. */
+gboolean cug_native_gl_context_check_current (CugNativeGLContext *self, GError **error);
+
+/* Runs on any thread, with no lock held, when unmapping and unregistering are legal. Only with
+ * @is_current is the context itself current; without it make no GL call, and know that an unmap
+ * does not order the context's work. FALSE asks to be called again at the next chance. */
+typedef gboolean (*CugGLReleaseFunc) (gpointer data, gboolean is_current);
+
+/* Calls @func now if it can, and otherwise later; never in a forked child or after exit. Hold no
+ * lock. @func may drop the caller's reference to @self. */
+void cug_native_gl_context_release (CugNativeGLContext *self, CugGLReleaseFunc func, gpointer data);
+
+typedef enum
+{
+  CUG_GL_OBJECT_TEXTURE,
+  CUG_GL_OBJECT_BUFFER,
+  CUG_GL_OBJECT_RENDERBUFFER,
+  CUG_GL_OBJECT_SAMPLER,
+  CUG_GL_OBJECT_PROGRAM,
+  CUG_GL_OBJECT_SHADER,
+  CUG_GL_OBJECT_SYNC,
+  CUG_GL_OBJECT_FRAMEBUFFER,
+  CUG_GL_OBJECT_VERTEX_ARRAY,
+} CugGLObjectKind;
+
+/* Deletes a GL object of ours, from any thread and under any context: now if @self is current, and
+ * otherwise when a context that owns the name is. Name 0 is ignored. */
+void cug_native_gl_context_delete (CugNativeGLContext *self, CugGLObjectKind kind, guintptr name);
