@@ -20,6 +20,8 @@
 
 /* compute */
 
-/* pixels */
+#include <cugraphics/pixels/cug-conversion.h>
+#include <cugraphics/pixels/cug-convert.h>
+#include <cugraphics/pixels/cug-frame.h>
 
 /* gl */

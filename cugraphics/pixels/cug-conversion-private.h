@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/pixels/cug-conversion.h>
+
+#define CUG_MAX_CHANNELS 4
+
+typedef struct
+{
+  int x;
+  int y;
+  int width;
+  int height;
+} CugRegion;
+
+typedef struct
+{
+  gsize n_values; /* as many as were given, which may be more than fit */
+  double values[CUG_MAX_CHANNELS];
+} CugChannelValues;
+
+/* The fields of a conversion at one moment. All zero is all auto. */
+typedef struct
+{
+  CugDType dtype;
+  CugLayout layout;
+  CugLayout source_layout;
+  int channels;
+  CugChannelOrder order;
+  gboolean flip;
+  CugAlphaMode alpha;
+  CugColorMap color_map;
+  CugChannelValues scale;
+  CugChannelValues bias;
+  double range_low;
+  double range_high;
+  CugRegion region;
+} CugConversionSettings;
+
+/* Fails for a field that no picture could make right. @self may be NULL. */
+gboolean
+cug_conversion_get_settings (CugConversion *self, CugConversionSettings *settings, GError **error);
+
+static inline gboolean
+cug_conversion_settings_has_range (const CugConversionSettings *self)
+{
+  return self->range_low != 0 || self->range_high != 0;
+}

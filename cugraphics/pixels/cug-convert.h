@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/memory/cug-tensor.h>
+#include <cugraphics/pixels/cug-conversion.h>
+#include <cugraphics/pixels/cug-frame.h>
+
+G_BEGIN_DECLS
+
+CUG_API CugTensor *
+cug_tensor_convert (CugTensor *self, CugConversion *conversion, CugStream *stream, GError **error);
+CUG_API gboolean cug_tensor_convert_into (CugTensor *self,
+                                          CugTensor *target,
+                                          CugConversion *conversion,
+                                          CugStream *stream,
+                                          GError **error);
+
+CUG_API CugTensor *
+cug_frame_convert (CugFrame *self, CugConversion *conversion, CugStream *stream, GError **error);
+CUG_API gboolean cug_frame_convert_into (CugFrame *self,
+                                         CugTensor *target,
+                                         CugConversion *conversion,
+                                         CugStream *stream,
+                                         GError **error);
+
+G_END_DECLS

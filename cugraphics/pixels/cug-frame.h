@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/memory/cug-buffer.h>
+
+G_BEGIN_DECLS
+
+/**
+ * CugFrameFormat:
+ * @CUG_FRAME_FORMAT_NV12: a plane of Y, and one of U and V in turn, at half the width and height
+ * @CUG_FRAME_FORMAT_I420: a plane of Y, then one of U and one of V, at half the width and height
+ * @CUG_FRAME_FORMAT_P010: like NV12, each sample in the upper 10 bits of 16
+ * @CUG_FRAME_FORMAT_YUY2: one plane with Y, U, Y and V for every two pixels
+ *
+ * How the samples of a video frame lie in memory. Half of an odd size is rounded up.
+ */
+typedef enum
+{
+  CUG_FRAME_FORMAT_NV12,
+  CUG_FRAME_FORMAT_I420,
+  CUG_FRAME_FORMAT_P010,
+  CUG_FRAME_FORMAT_YUY2,
+} CugFrameFormat;
+
+/**
+ * CugColorSpace:
+ * @CUG_COLOR_SPACE_BT601: BT.601 in limited range, as in standard-definition video
+ * @CUG_COLOR_SPACE_BT601_FULL: BT.601 in full range, as in JPEG
+ * @CUG_COLOR_SPACE_BT709: BT.709 in limited range, as in high-definition video
+ * @CUG_COLOR_SPACE_BT709_FULL: BT.709 in full range
+ *
+ * The matrix and the range by which YUV samples stand for RGB.
+ */
+typedef enum
+{
+  CUG_COLOR_SPACE_BT601,
+  CUG_COLOR_SPACE_BT601_FULL,
+  CUG_COLOR_SPACE_BT709,
+  CUG_COLOR_SPACE_BT709_FULL,
+} CugColorSpace;
+
+#define CUG_TYPE_FRAME (cug_frame_get_type ())
+CUG_API
+G_DECLARE_FINAL_TYPE (CugFrame, cug_frame, CUG, FRAME, CugResource)
+
+CUG_API CugFrame *cug_frame_new_for_buffer (CugBuffer *buffer,
+                                            CugFrameFormat format,
+                                            CugColorSpace color_space,
+                                            int width,
+                                            int height,
+                                            const gsize *pitches,
+                                            gsize n_pitches,
+                                            GError **error);
+CUG_API CugFrame *cug_frame_new_for_planes (CugBuffer **planes,
+                                            gsize n_planes,
+                                            CugFrameFormat format,
+                                            CugColorSpace color_space,
+                                            int width,
+                                            int height,
+                                            const gsize *pitches,
+                                            gsize n_pitches,
+                                            GError **error);
+
+CUG_API CugFrameFormat cug_frame_get_format (CugFrame *self);
+CUG_API CugColorSpace cug_frame_get_color_space (CugFrame *self);
+CUG_API int cug_frame_get_width (CugFrame *self);
+CUG_API int cug_frame_get_height (CugFrame *self);
+CUG_API const gsize *cug_frame_get_pitches (CugFrame *self, gsize *n_planes);
+
+G_END_DECLS

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* One side of a conversion: a tensor, a frame or an image, as rows of pixels. */
+
+#pragma once
+
+#include <cugraphics/memory/cug-tensor-private.h>
+#include <cugraphics/pixels/cug-conversion-private.h>
+#include <cugraphics/pixels/cug-frame.h>
+
+#define CUG_MAX_PLANES 3
+
+/* The longest side of a picture, which keeps a row's bytes within an int. */
+#define CUG_MAX_PICTURE_SIDE (1 << 24)
+
+typedef struct
+{
+  int width;
+  int height;
+  CugDType dtype;         /* an integer of 8, 16 or 32 bits, float16 or float32 */
+  gboolean is_normalized; /* for 8 and 16 bits: whether the largest value stands for 1 */
+  int stored_channels;    /* 1, 2 or 4; in linear memory also 3 */
+  int channels;           /* as declared: RGB8 has 3, stored as 4 */
+} CugImageFormat;
+
+typedef enum
+{
+  CUG_STORAGE_LINEAR,
+  CUG_STORAGE_SURFACE,
+  CUG_STORAGE_SURFACE_3D,
+  CUG_STORAGE_SURFACE_LAYERED,
+} CugStorageKind;
+
+typedef struct
+{
+  CugStorageKind kind;
+
+  CUsurfObject surface;
+  int layer; /* of a 3D or layered surface */
+
+  /* Of row 0, in device or pinned memory. Multiples of 16 are fastest. */
+  CUdeviceptr address;
+  gsize pitch;
+} CugImageStorage;
+
+typedef enum
+{
+  CUG_PICTURE_IMAGE,
+  CUG_PICTURE_TENSOR,
+  CUG_PICTURE_FRAME,
+} CugPictureKind;
+
+typedef struct
+{
+  CugMemory *memory; /* held; NULL for an image */
+  CUdeviceptr address;
+  gint64 pitch;
+} CugPlane;
+
+typedef struct
+{
+  CugPictureKind kind;
+  CugImageFormat format; /* a frame's is that of its RGB */
+  CugPlane planes[CUG_MAX_PLANES];
+
+  /* Of a tensor; the strides are in bytes. */
+  CugLayout layout;
+  gint64 pixel_stride;
+  gint64 channel_stride;
+
+  /* Of a frame. */
+  CugFrameFormat frame_format;
+  CugColorSpace color_space;
+} CugPicture;
+
+void cug_picture_clear (CugPicture *self);
