@@ -1,9 +1,11 @@
 test_support_sources = files(
   'cug-test-cuda.c',
   'cug-test-gate.c',
+  'cug-test-gl.c',
   'cug-test.c',
 )
-test_support_deps = [cugraphics_dep, cuda_headers_dep, threads_dep, math_dep,
+test_support_deps = [cugraphics_dep, cuda_headers_dep, threads_dep, math_dep, epoxy_dep,
+                     dependency('x11'),
                      cc.find_library('dl', required: false)]
 
 test_support_dep = declare_dependency(
