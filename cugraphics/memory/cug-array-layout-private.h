@@ -6,6 +6,7 @@
 
 #include <cugraphics/core/cug-native-context-private.h>
 #include <cugraphics/memory/cug-array.h>
+#include <cugraphics/memory/cug-tensor-layout-private.h>
 
 typedef struct
 {
@@ -43,6 +44,19 @@ gboolean cug_array_layout_describe (const CugArrayLayout *self,
 
 guint cug_array_layout_count_levels (const CugArrayLayout *self);
 CugArrayLayout cug_array_layout_get_level (const CugArrayLayout *self, guint level);
+
+/* The bytes from one row, and from one slice or layer, to the next. */
+typedef struct
+{
+  gsize row;
+  gsize slice;
+} CugArrayPitch;
+
+/* Fails unless @tensor holds the texels of @self, with gaps only between rows and slices. */
+gboolean cug_array_layout_match_tensor (const CugArrayLayout *self,
+                                        const CugTensorLayout *tensor,
+                                        CugArrayPitch *pitch,
+                                        GError **error);
 
 /* Reads one of the sizes and alignments that the device has for textures. */
 gboolean cug_texture_query_limit (CugNativeContext *context,
