@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+
+import js from '@eslint/js';
+
+const gjsGlobals = [
+    'ARGV',
+    'TextDecoder',
+    'TextEncoder',
+    'clearInterval',
+    'clearTimeout',
+    'console',
+    'imports',
+    'log',
+    'logError',
+    'print',
+    'printerr',
+    'setInterval',
+    'setTimeout',
+];
+
+export default [
+    {ignores: ['_build/', '_tools/']},
+    js.configs.recommended,
+    {
+        languageOptions: {
+            // What GJS 1.74 understands.
+            ecmaVersion: 2022,
+            sourceType: 'module',
+            globals: Object.fromEntries(gjsGlobals.map(name => [name, 'readonly'])),
+        },
+        linterOptions: {reportUnusedDisableDirectives: 'error'},
+        rules: {
+            'eqeqeq': ['error', 'smart'],
+            'no-throw-literal': 'error',
+            'no-unused-vars': ['error', {argsIgnorePattern: '^_', varsIgnorePattern: '^_'}],
+            'no-var': 'error',
+            'prefer-const': 'error',
+        },
+    },
+];
