@@ -69,6 +69,10 @@ pkgconfig.generate(
   subdirs: package_name,
   requires: public_deps,
 )
+meson.add_devenv(
+  {'PKG_CONFIG_PATH': meson.project_build_root() / 'meson-uninstalled'},
+  method: 'prepend',
+)
 
 if build_introspection
   cugraphics_gir = gnome.generate_gir(
