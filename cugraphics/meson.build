@@ -44,7 +44,8 @@ libcugraphics = shared_library(
   enums,
   c_args: ['-DG_LOG_DOMAIN="CuGraphics"', '-DG_DISABLE_CAST_CHECKS'],
   dependencies: [public_deps, gmodule_dep, epoxy_dep, threads_dep, math_dep, cuda_headers_dep],
-  include_directories: root_include,
+  # Meson 1.0 includes the enums' headers by their bare names.
+  include_directories: [root_include, include_directories('core', 'memory', 'compute', 'pixels', 'gl')],
   gnu_symbol_visibility: 'hidden',
   # The release thread and the exit handlers outlive any dlclose().
   link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions', '-Wl,--version-script=' + symbol_map],

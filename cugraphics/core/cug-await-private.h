@@ -11,6 +11,12 @@ typedef void (*CugAwaitFunc) (GTask *task);
  * that is NULL), or with CONTEXT_LOST or G_IO_ERROR_CANCELLED. On failure @task is left alone. */
 gboolean cug_work_end_async (CugWork *work, GTask *task, CugAwaitFunc done, GError **error);
 
+/* Ends @work, and fails @task with @error, which it takes. */
+void cug_work_fail_async (CugWork *work, GTask *task, GError *error);
+
+/* A source that dispatches once after g_source_set_ready_time(), from any thread. */
+GSource *cug_wakeup_source_new (const char *name);
+
 /* A task with @tag as its source tag. */
 GTask *cug_task_new (gpointer source,
                      gpointer tag,

@@ -16,8 +16,11 @@ CugContext *cug_context_get_for_handle (CUcontext handle, GError **error);
 gboolean cug_context_add_handle (CugContext *self, CugHandle *handle, GError **error);
 void cug_context_remove_handle (CugContext *self, CugHandle *handle);
 
+/* Closes @self unless one of its resources is open. */
+void cug_context_close_if_unused (CugContext *self);
+
 /* Makes a resource for one of the context's parts. */
-typedef gpointer (*CugPartWrapper) (CugContext *context, GError **error);
+typedef gpointer (*CugPartWrapper) (CugContext *context, CugNativeContext *native, GError **error);
 
 /* A reference to the open resource that @wrap made for @self, or else to a new one. */
 gpointer cug_context_get_part_resource (CugContext *self, CugPartWrapper wrap, GError **error);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cugraphics/core/cug-native-private.h>
+#include <glib-object.h>
 
 typedef struct
 {
@@ -20,6 +21,37 @@ gpointer cug_handle_steal (CugHandle *self);
 
 void cug_handle_close (CugHandle *self);
 gboolean cug_handle_is_closed (CugHandle *self);
+
+/* Fails unless a driver handle from the user is a mapped address: the driver reads it unchecked. */
+gboolean cug_check_foreign_handle (guint64 handle, GError **error);
+
+/* For the `_with_owner` constructors, whose @owner may be NULL. */
+static inline gpointer
+cug_owner_ref (GObject *owner)
+{
+  return owner != NULL ? g_object_ref (owner) : NULL;
+}
+
+/* Gives @made, and takes the reference back if that is NULL. */
+static inline gpointer
+cug_owner_settle (gpointer made, GObject *owner)
+{
+  if (made == NULL && owner != NULL)
+    g_object_unref (owner);
+  return made;
+}
+
+static inline GDestroyNotify
+cug_owner_get_destroy (GObject *owner)
+{
+  return owner != NULL ? g_object_unref : NULL;
+}
+
+static inline gpointer
+cug_address_to_pointer (guint64 address)
+{
+  return (gpointer) (guintptr) address; // NOLINT(performance-no-int-to-ptr)
+}
 
 /* Sets the CLOSED error for @object. Always FALSE. */
 gboolean cug_fail_closed (gpointer object, GError **error);

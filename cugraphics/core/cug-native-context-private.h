@@ -69,6 +69,18 @@ cug_native_context_check (CugNativeContext *self, CUresult result, const char *c
   return FALSE;
 }
 
+/* For a query, to which "not ready" is an answer. */
+static inline gboolean
+cug_native_context_check_query (CugNativeContext *self,
+                                CUresult result,
+                                const char *call,
+                                gboolean *done,
+                                GError **error)
+{
+  *done = result == CUDA_SUCCESS;
+  return result == CUDA_ERROR_NOT_READY || cug_native_context_check (self, result, call, error);
+}
+
 /* A driver call inside a scope of @context: CUG_CALL (context, error, MemAlloc, &address, size). */
 #define CUG_CALL(context, error, name, ...) \
   cug_native_context_check (context, CUG_CU (name, __VA_ARGS__), "cu" #name, error)
@@ -92,6 +104,10 @@ gpointer cug_native_context_get_part (CugNativeContext *self,
 
 /* The same, or NULL if it was never made. */
 gpointer cug_native_context_peek_part (CugNativeContext *self, const CugNativeClass *klass);
+
+/* Blocks until all the context's work has run, and spares captures, unlike cuCtxSynchronize().
+ * Launches on other threads wait meanwhile, so this is a last resort. */
+void cug_native_context_wait_idle (CugNativeContext *self);
 
 /* Makes @source ready when the context is found lost. Unwatch before dropping the source. */
 void cug_native_context_watch_loss (CugNativeContext *self, GSource *source);

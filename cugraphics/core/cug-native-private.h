@@ -66,6 +66,9 @@ gpointer cug_native_new (const CugNativeClass *klass, CugNativeContext *context)
 
 gpointer cug_native_ref (gpointer native);
 
+/* Has the release thread call @destroy, if any, once we have let go. */
+void cug_native_set_owner (gpointer native, gpointer owner, GDestroyNotify destroy);
+
 /* For weak tables: fails once the last reference has gone. */
 gboolean cug_native_try_ref (gpointer native);
 
@@ -77,6 +80,9 @@ void cug_native_destroy (gpointer native);
 
 /* For hand_over(): goes on as if the class had no hand_over(). */
 void cug_native_destroy_later (gpointer native);
+
+/* For the release thread and for contexts: releases and frees now, whatever is still queued. */
+void cug_native_finish (CugNative *self);
 
 /* Whether no work is queued on @native any more, without waiting. */
 gboolean cug_native_is_idle (gpointer native);

@@ -61,8 +61,22 @@ cug_native_stream_has_completed (CugNativeStream *self, guint64 ticket)
   return __atomic_load_n (&self->completed, __ATOMIC_SEQ_CST) >= ticket;
 }
 
-/* Whether the handle is still good when the call that brought it has returned. */
-gboolean cug_native_stream_is_durable (CugNativeStream *self);
+/* Whether the handle still names this stream later, and on other threads. */
+static inline gboolean
+cug_native_stream_is_durable (CugNativeStream *self)
+{
+  return !self->is_foreign || self->handle == CU_STREAM_LEGACY ||
+         (self->handle != CU_STREAM_PER_THREAD && self->parent.owner_destroy != NULL);
+}
+
+/* Inside the context: numbers the work that has just been queued, and marks it if the stream is
+ * foreign. Gives a ticket even on failure. */
+gboolean cug_native_stream_submit (CugNativeStream *self, guint64 *ticket, GError **error);
+
+/* Inside the context: calls @func unless the stream is capturing, and holds our captures off. */
+gboolean cug_native_stream_run_uncaptured (CugNativeStream *self,
+                                           gboolean (*func) (CugNative *, CUstream),
+                                           CugNative *native);
 
 /* Inside the context. Our own captures count. */
 gboolean

@@ -27,6 +27,10 @@ gboolean cug_scope_enter (CugScope *self, CugNativeContext *context, GError **er
 /* Like cug_scope_enter(), but silent, and tries twice. */
 gboolean cug_scope_enter_to_release (CugScope *self, CugNativeContext *context);
 
+/* Fails as cug_scope_enter() would on a context that is lost or reset, without entering it.
+ * Ask before passing its handles to a call in another context. */
+gboolean cug_scope_check (CugNativeContext *context, GError **error);
+
 /* Puts back the caller's context. Does nothing if not entered. */
 gboolean cug_scope_leave (CugScope *self, GError **error);
 

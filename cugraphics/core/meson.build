@@ -1,1 +1,29 @@
-cug_sources += []
+core_headers = files(
+  'cug-context.h',
+  'cug-device.h',
+  'cug-event.h',
+  'cug-resource.h',
+  'cug-stream.h',
+)
+install_headers(core_headers, install_dir: header_dir / 'core')
+
+cug_headers += core_headers
+cug_sources += files(
+  'cug-await.c',
+  'cug-capture.c',
+  'cug-context.c',
+  'cug-context-registry.c',
+  'cug-device.c',
+  'cug-event.c',
+  'cug-handle.c',
+  'cug-leaks.c',
+  'cug-native.c',
+  'cug-native-context.c',
+  'cug-native-stream.c',
+  'cug-release.c',
+  'cug-resource.c',
+  'cug-scope.c',
+  'cug-stream.c',
+  'cug-usage.c',
+  'cug-work.c',
+)

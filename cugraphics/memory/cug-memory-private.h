@@ -53,9 +53,3 @@ cug_work_download (CugWork *work, gpointer data, CUdeviceptr address, gsize size
 
 /* Waits for the queued copies from host @data, unless the driver has already taken its own. */
 gboolean cug_work_finish_upload (CugWork *work, gconstpointer data, GError **error);
-
-static inline gpointer
-cug_address_to_pointer (guint64 address)
-{
-  return (gpointer) (guintptr) address; // NOLINT(performance-no-int-to-ptr)
-}

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/core/cug-handle-private.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define LOCK_BIT ((guintptr) 1)
+
+/* Held for two instructions, so it spins. GLib's bit locks are opaque to ThreadSanitizer. */
+static gpointer
+lock_handle (CugHandle *self)
+{
+  guintptr *slot = (guintptr *) &self->native;
+  guintptr value;
+
+  while (G_UNLIKELY ((value = __atomic_fetch_or (slot, LOCK_BIT, __ATOMIC_ACQUIRE)) & LOCK_BIT))
+    g_usleep (1);
+  return cug_address_to_pointer (value);
+}
+
+static void
+unlock_handle (CugHandle *self, gpointer native)
+{
+  __atomic_store_n (&self->native, native, __ATOMIC_RELEASE);
+}
+
+gboolean
+cug_fail_closed (gpointer object, GError **error)
+{
+  return CUG_FAIL (
+      error, CLOSED,
+      _ ("The %s is closed, or was not made by one of its constructors. Make a new one."),
+      G_OBJECT_TYPE_NAME (object));
+}
+
+gpointer
+cug_handle_acquire (CugHandle *self, gpointer object, GError **error)
+{
+  if (G_UNLIKELY (cug_driver_is_forked ()))
+    {
+      cug_driver_check_usable (error);
+      return NULL;
+    }
+
+  gpointer native = lock_handle (self);
+  if (native != NULL)
+    cug_native_ref (native);
+  unlock_handle (self, native);
+
+  if (native == NULL)
+    cug_fail_closed (object, error);
+  return native;
+}
+
+gpointer
+cug_handle_steal (CugHandle *self)
+{
+  /* A forked child leaves the native alone, and the lock may be held for ever. */
+  gpointer native = cug_driver_is_forked () ? NULL : lock_handle (self);
+
+  unlock_handle (self, NULL);
+  return native;
+}
+
+void
+cug_handle_close (CugHandle *self)
+{
+  gpointer native = cug_handle_steal (self);
+
+  if (native != NULL)
+    cug_native_unref (native);
+}
+
+gboolean
+cug_handle_is_closed (CugHandle *self)
+{
+  return ((guintptr) g_atomic_pointer_get (&self->native) & ~LOCK_BIT) == 0;
+}
+
+gboolean
+cug_check_foreign_handle (guint64 handle, GError **error)
+{
+  guint64 page = handle - handle % (guint64) sysconf (_SC_PAGESIZE);
+  unsigned char is_resident;
+
+  if (handle % sizeof (gpointer) == 0 &&
+      mincore (cug_address_to_pointer (page), 1, &is_resident) == 0)
+    return TRUE;
+  return CUG_FAIL (error, INVALID_ARGUMENT,
+                   _ ("%p is not a CUDA handle. Pass the value that the driver gave."),
+                   cug_address_to_pointer (handle));
+}

@@ -1,0 +1,166 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/core/cug-capture-private.h>
+#include <cugraphics/core/cug-resource-private.h>
+#include <cugraphics/core/cug-work-private.h>
+
+static gboolean
+inspect_stream (CugWork *self, CugWorkKind kind, GError **error)
+{
+  CugNativeStream *stream = self->stream;
+
+  self->capture = cug_capture_get (stream);
+  self->is_captured = self->capture != NULL;
+  if (!self->is_captured && !cug_native_stream_query_capturing (stream, &self->is_captured, error))
+    return FALSE;
+  if (self->is_captured)
+    return kind == CUG_WORK_CAPTURABLE ||
+           CUG_FAIL (error, NOT_SUPPORTED,
+                     _ ("This call cannot be captured into a graph. Make it before the capture "
+                        "begins, or on another stream."));
+
+  /* This one handle names a stream for each thread; chaining them keeps the tickets in order. */
+  return stream->handle != CU_STREAM_PER_THREAD ||
+         cug_native_stream_order_before (stream,
+                                         __atomic_load_n (&stream->submitted, __ATOMIC_SEQ_CST),
+                                         stream, error);
+}
+
+/* Takes the reference to @stream. */
+static gboolean
+begin (CugWork *self, CugNativeStream *stream, CugWorkKind kind, GError **error)
+{
+  self->context = stream->parent.context;
+  self->stream = stream;
+  self->handle = stream->handle;
+  if (cug_scope_enter (&self->scope, self->context, error) && inspect_stream (self, kind, error))
+    return TRUE;
+
+  cug_scope_leave (&self->scope, NULL);
+  g_clear_pointer (&self->capture, cug_capture_unref);
+  g_clear_pointer (&self->stream, cug_native_unref);
+  return FALSE;
+}
+
+gboolean
+cug_work_begin_native (CugWork *self, CugNativeStream *stream, CugWorkKind kind, GError **error)
+{
+  return begin (self, cug_native_ref (stream), kind, error);
+}
+
+gboolean
+cug_work_begin (CugWork *self,
+                CugNativeContext *context,
+                CugStream *stream,
+                CugWorkKind kind,
+                GError **error)
+{
+  if (stream == NULL)
+    return cug_work_begin_native (self, context->stream, kind, error);
+
+  g_autoptr (CugNativeStream) native = cug_resource_acquire (stream, error);
+  return native != NULL && cug_native_context_check_owns (context, native, error) &&
+         begin (self, g_steal_pointer (&native), kind, error);
+}
+
+static CugWorkUse *
+get_use (CugWork *self, guint index)
+{
+  if (index < CUG_WORK_INLINE_USES)
+    return &self->uses[index];
+  return &g_array_index (self->more_uses, CugWorkUse, index - CUG_WORK_INLINE_USES);
+}
+
+static void
+append_use (CugWork *self, const CugWorkUse *use)
+{
+  if (self->n_uses >= CUG_WORK_INLINE_USES)
+    {
+      if (self->more_uses == NULL)
+        self->more_uses = g_array_new (FALSE, FALSE, sizeof (CugWorkUse));
+      g_array_set_size (self->more_uses, self->more_uses->len + 1);
+    }
+  *get_use (self, self->n_uses++) = *use;
+}
+
+static gboolean
+order_use (CugWork *self, CugWorkUse *use, GError **error)
+{
+  /* Our graphs are ordered at each replay. Another library's cannot wait for work outside its
+   * capture, so the host does. */
+  if (self->capture != NULL)
+    return TRUE;
+  return cug_usage_order (&use->native->usage, use->access, self->is_captured ? NULL : self->stream,
+                          &use->stamp, error);
+}
+
+gboolean
+cug_work_use_peer (CugWork *self, gpointer native, CugAccess access, GError **error)
+{
+  for (CugNative *each = native; each != NULL; each = each->backing)
+    {
+      CugWorkUse use = { each, access };
+
+      /* A part outlives all work, and noting a stream in it would close a cycle. */
+      if (each->is_part)
+        continue;
+      if (each->is_revocable && !cug_native_pin (each, error))
+        return FALSE;
+      if (!order_use (self, &use, error))
+        {
+          if (each->is_revocable)
+            cug_native_unpin (each);
+          return FALSE;
+        }
+      cug_native_ref (each);
+      append_use (self, &use);
+    }
+  return TRUE;
+}
+
+gboolean
+cug_work_use (CugWork *self, gpointer native, CugAccess access, GError **error)
+{
+  return cug_native_context_check_owns (self->context, native, error) &&
+         cug_work_use_peer (self, native, access, error);
+}
+
+gboolean
+cug_work_synchronize (CugWork *self, GError **error)
+{
+  return cug_native_stream_synchronize (self->stream, error);
+}
+
+static void
+end_use (CugWork *self, const CugWorkUse *use, guint64 ticket)
+{
+  if (self->capture != NULL)
+    cug_capture_add (self->capture, use->native, use->access);
+  else if (!self->is_captured)
+    cug_usage_commit (&use->native->usage, use->access, self->stream, ticket, &use->stamp);
+
+  if (use->native->is_revocable)
+    cug_native_unpin (use->native);
+  cug_native_unref (use->native);
+}
+
+gboolean
+cug_work_end (CugWork *self, GError **error)
+{
+  if (self->stream == NULL)
+    return TRUE;
+
+  guint64 ticket = 0;
+  gboolean ok = self->is_captured || self->n_uses == 0 ||
+                cug_native_stream_submit (self->stream, &ticket, error);
+  if (!cug_scope_leave (&self->scope, ok ? error : NULL))
+    ok = FALSE;
+
+  for (guint i = 0; i < self->n_uses; i++)
+    end_use (self, get_use (self, i), ticket);
+  self->n_uses = 0;
+  g_clear_pointer (&self->more_uses, g_array_unref);
+  g_clear_pointer (&self->capture, cug_capture_unref);
+  g_clear_pointer (&self->stream, cug_native_unref);
+  return ok;
+}
