@@ -31,7 +31,7 @@ CUG_API CugTensor *cug_gl_buffer_read (CugGLBuffer *self,
                                        CugStream *stream,
                                        GError **error);
 CUG_API gboolean cug_gl_buffer_read_into (CugGLBuffer *self,
-                                          CugTensor *out,
+                                          CugTensor *target,
                                           gsize offset,
                                           CugStream *stream,
                                           GError **error);

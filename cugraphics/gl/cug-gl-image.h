@@ -71,7 +71,7 @@ CUG_API guint cug_gl_image_get_n_channels (CugGLImage *self);
 CUG_API CugTensor *
 cug_gl_image_read (CugGLImage *self, CugConversion *conversion, CugStream *stream, GError **error);
 CUG_API gboolean cug_gl_image_read_into (CugGLImage *self,
-                                         CugTensor *out,
+                                         CugTensor *target,
                                          CugConversion *conversion,
                                          CugStream *stream,
                                          GError **error);

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/gl/cug-native-mapping-private.h>
+#include <cugraphics/pixels/cug-pixel-plan-private.h>
+
+typedef struct
+{
+  CugNativeGLResource parent;
+  CugGLTexels texels;
+} CugNativeGLImage;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugNativeGLImage, cug_native_unref)
+
+/* @wanted has the target, name, level and layer. */
+CugNativeGLImage *cug_native_gl_image_new (CugNativeContext *context,
+                                           CugNativeGLContext *gl,
+                                           const CugGLTexels *wanted,
+                                           CugGLFlags flags,
+                                           GError **error);
+
+/* A 2D texture that needs no mipmaps to be sampled, and is deleted with the last reference. */
+CugNativeGLImage *cug_native_gl_image_new_allocated (CugNativeContext *context,
+                                                     CugNativeGLContext *gl,
+                                                     guint width,
+                                                     guint height,
+                                                     CugGLFormat format,
+                                                     CugGLFlags flags,
+                                                     GError **error);
+
+/* What a pixel plan needs to know of a format. Fails for a value that is not one of CugGLFormat. */
+gboolean cug_gl_format_describe (CugGLFormat format, CugImageFormat *described, GError **error);
+CugImageFormat cug_native_gl_image_get_format (CugNativeGLImage *self);
+
+/* Queues @plan, which reads or writes the image. It maps the image unless a mapping holds it. */
+gboolean cug_native_gl_image_run (CugNativeGLImage *self,
+                                  const CugPixelPlan *plan,
+                                  CugAccess access,
+                                  CugNativeStream *stream,
+                                  GError **error);

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The native behind images and buffers. Only the thread where its GL context is current touches it,
+ * so it has no lock: every function here needs cug_native_gl_context_check_current() first. */
+
+#pragma once
+
+#include <cugraphics/gl/cug-gl-link-private.h>
+#include <cugraphics/gl/cug-mapping.h>
+
+typedef struct _CugNativeGLResource CugNativeGLResource;
+typedef struct _CugGLClaim CugGLClaim;
+
+typedef struct
+{
+  CugNativeClass parent;
+
+  /* Asks GL for the object's size and format, and sets @changed if they are new. */
+  gboolean (*inspect) (CugNativeGLResource *self, gboolean *changed, GError **error);
+
+  /* What a link must hold: for the library's own reads and writes, or for a view as well. */
+  CugGLBox (*get_extent) (CugNativeGLResource *self, gboolean for_view);
+
+  /* A link that stays on the GPU. NOT_SUPPORTED leads to a staged one. */
+  CugGLLink *(*share) (CugNativeGLResource *self, const CugGLBox *extent, GError **error);
+  CugGLLink *(*stage) (CugNativeGLResource *self, const CugGLBox *extent, GError **error);
+
+  gboolean (*check_writable) (CugNativeGLResource *self, GError **error);
+
+  /* Off the direct route: bring @box from the object to the link before a map, and back after. */
+  gboolean (*pull) (CugNativeGLResource *self, CugWork *work, const CugGLBox *box, GError **error);
+  gboolean (*push) (CugNativeGLResource *self, CugWork *work, const CugGLBox *box, GError **error);
+
+  /* After the driver has mapped the registration: finds the array or the address. */
+  gboolean (*locate) (CugNativeGLResource *self, GError **error);
+
+  /* The mapped extent, as an array or as memory whose backing is the link. */
+  CugNative *(*new_view) (CugNativeGLResource *self, gboolean read_only);
+} CugNativeGLResourceClass;
+
+struct _CugNativeGLResource
+{
+  CugNative parent;
+  CugNativeGLContext *gl;
+  const CugGLFeatures *features;
+  CugGLObject object;
+  CugGLFlags flags;
+  gboolean owns_object;
+
+  CugGLLink *link;   /* NULL after a refresh that failed */
+  CugGLClaim *claim; /* atomic; of the mapping that holds it */
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugNativeGLResource, cug_native_unref)
+
+/* One that has no object yet. */
+gpointer cug_native_gl_resource_new (const CugNativeGLResourceClass *klass,
+                                     CugNativeContext *context,
+                                     CugNativeGLContext *gl,
+                                     CugGLFlags flags,
+                                     GError **error);
+
+/* The hand_over() and finalize() of every subclass. */
+void cug_native_gl_resource_hand_over (CugNative *native);
+void cug_native_gl_resource_finalize (CugNative *native);
+
+static inline const CugNativeGLResourceClass *
+cug_native_gl_resource_get_class (CugNativeGLResource *self)
+{
+  return (const CugNativeGLResourceClass *) self->parent.klass;
+}
+
+typedef enum
+{
+  CUG_GL_REFRESH_FOR_COPY,
+  CUG_GL_REFRESH_FOR_VIEW,
+  CUG_GL_REFRESH_ALWAYS, /* links again even if nothing seems changed */
+} CugGLRefresh;
+
+/* Checks the GL object, and links it again if it has changed. Fails with ALREADY_MAPPED. */
+gboolean
+cug_native_gl_resource_refresh (CugNativeGLResource *self, CugGLRefresh how, GError **error);
+
+gboolean cug_native_gl_resource_check_unmapped (CugNativeGLResource *self, GError **error);

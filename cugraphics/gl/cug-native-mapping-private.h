@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* GL resources that CUDA holds, on any route. It needs their GL context current, except to be
+ * dropped: that unmaps it as soon as it can.
+ *
+ *   CugGLClaim claim = { &image->parent, CUG_MAP_ACCESS_WRITE_DISCARD };
+ *   mapping = cug_native_mapping_new (&claim, 1, stream, error);
+ *   cug_native_gl_image_run (image, &plan, CUG_ACCESS_WRITE, stream, error);
+ *   cug_native_mapping_unmap (mapping, stream, error);
+ */
+
+#pragma once
+
+#include <cugraphics/gl/cug-native-gl-resource-private.h>
+
+struct _CugGLClaim
+{
+  CugNativeGLResource *resource;
+  CugMapAccess access;
+  CugGLBox box; /* what the access is to; empty for the link's whole extent */
+
+  /*< private >*/
+  CugGLBox written;
+  CugNative *view;
+};
+
+typedef struct _CugNativeMapping CugNativeMapping;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugNativeMapping, cug_native_unref)
+
+/* Maps all or none, in one driver call. The resources have been refreshed, or are ours alone. */
+CugNativeMapping *cug_native_mapping_new (const CugGLClaim *claims,
+                                          guint n_claims,
+                                          CugNativeStream *stream,
+                                          GError **error);
+
+/* In the order of @stream, or of the one that mapped if that is NULL; it also follows the work that
+ * other streams have on the resources. Fails with NOT_MAPPED or BUSY. */
+gboolean cug_native_mapping_unmap (CugNativeMapping *self, CugNativeStream *stream, GError **error);
+
+/* From any thread. */
+gboolean cug_native_mapping_is_mapped (CugNativeMapping *self);
+CugNativeGLContext *cug_native_mapping_get_gl (CugNativeMapping *self);
+
+/* A borrowed array or memory, which the unmap revokes. */
+CugNative *
+cug_native_mapping_get_view (CugNativeMapping *self, CugNativeGLResource *resource, GError **error);
+
+/* Queues work on the link of @resource, which is mapped. */
+typedef gboolean (*CugGLWorkFunc) (CugNativeGLResource *resource,
+                                   CugWork *work,
+                                   gconstpointer data,
+                                   GError **error);
+
+/* Calls @func to read or to overwrite @box: within the mapping that holds @resource, or else within
+ * one of its own. */
+gboolean cug_native_mapping_run (CugNativeGLResource *resource,
+                                 CugAccess access,
+                                 const CugGLBox *box,
+                                 CugNativeStream *stream,
+                                 CugGLWorkFunc func,
+                                 gconstpointer data,
+                                 GError **error);
