@@ -69,6 +69,16 @@ cug_test_stream_handle (CugStream *stream)
   return cug_test_to_pointer (CUG_OK (cug_stream_get_handle (stream, &error)));
 }
 
+CUstream
+cug_test_new_raw_stream (CugContext *context)
+{
+  CUstream stream;
+  CUG_TEST_ENTER (cug_test_context_handle (context));
+
+  CUG_TEST_CU (StreamCreateWithPriority, &stream, CU_STREAM_NON_BLOCKING, 0);
+  return stream;
+}
+
 CUcontext
 cug_test_current_context (void)
 {
@@ -134,8 +144,8 @@ cug_test_download (CUstream stream, guint64 address, gsize size)
   return g_bytes_new_take (data, size);
 }
 
-void
-cug_test_fault (CUcontext context)
+CUfunction
+cug_test_load_faulting_kernel (CUcontext context)
 {
   static const char source[] = ".version 7.0\n.target sm_50\n.address_size 64\n"
                                ".visible .entry fault () {\n"
@@ -144,9 +154,18 @@ cug_test_fault (CUcontext context)
                                "  st.volatile.global.u64 [address], address;\n"
                                "  ret;\n"
                                "}\n";
-  const CugTestCuda *cuda = cug_test_cuda ();
   CUmodule module;
   CUfunction function;
+  CUG_TEST_ENTER (context);
+
+  CUG_TEST_CU (ModuleLoadDataEx, &module, source, 0, NULL, NULL);
+  CUG_TEST_CU (ModuleGetFunction, &function, module, "fault");
+  return function;
+}
+
+void
+cug_test_fault (CUcontext context)
+{
   CUstream stream;
 
   if (cug_test_is_fake ())
@@ -155,11 +174,10 @@ cug_test_fault (CUcontext context)
       return;
     }
 
+  CUfunction function = cug_test_load_faulting_kernel (context);
   CUG_TEST_CU (CtxPushCurrent, context);
-  CUG_TEST_CU (ModuleLoadDataEx, &module, source, 0, NULL, NULL);
-  CUG_TEST_CU (ModuleGetFunction, &function, module, "fault");
   CUG_TEST_CU (StreamCreateWithPriority, &stream, CU_STREAM_NON_BLOCKING, 0);
   CUG_TEST_CU (LaunchKernel, function, 1, 1, 1, 1, 1, 1, 0, stream, NULL, NULL);
   CUG_TEST_CU_GIVES (CUDA_ERROR_ILLEGAL_ADDRESS, StreamSynchronize, stream);
-  cuda->CtxPopCurrent (&context);
+  cug_test_cuda ()->CtxPopCurrent (&context);
 }

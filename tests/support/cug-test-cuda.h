@@ -49,6 +49,9 @@ cug_test_to_pointer (guint64 handle)
 CUcontext cug_test_context_handle (CugContext *context);
 CUstream cug_test_stream_handle (CugStream *stream);
 
+/* Another library's stream. It does not order with the legacy default stream. */
+CUstream cug_test_new_raw_stream (CugContext *context);
+
 /* What the driver says. */
 CUcontext cug_test_current_context (void);
 CUcontext cug_test_context_of_stream (CUstream stream);
@@ -69,3 +72,6 @@ GBytes *cug_test_download (CUstream stream, guint64 address, gsize size);
 
 /* Has a kernel fault in @context. No CUDA call works afterwards: see cug_test_in_subprocess(). */
 void cug_test_fault (CUcontext context);
+
+/* The kernel that does it on a real GPU. It takes no arguments. */
+CUfunction cug_test_load_faulting_kernel (CUcontext context);

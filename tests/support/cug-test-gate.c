@@ -14,6 +14,7 @@ struct _CugTestGate
   gint64 deadline;
   int *flag; /* pinned; what a real GPU waits for */
   GThread *keeper;
+  CugStream *held;
 };
 
 static void
@@ -94,8 +95,13 @@ CugTestGate *
 cug_test_gate_new (CugStream *stream)
 {
   CugContext *context = cug_resource_get_context (CUG_RESOURCE (stream));
+  g_autoptr (CugStream) held = cug_test_new_stream (context);
+  CugTestGate *self =
+      cug_test_gate_new_raw (cug_test_context_handle (context), cug_test_stream_handle (held));
 
-  return cug_test_gate_new_raw (cug_test_context_handle (context), cug_test_stream_handle (stream));
+  CUG_OK (cug_stream_wait (stream, held, &error));
+  self->held = g_steal_pointer (&held);
+  return self;
 }
 
 void
@@ -129,5 +135,6 @@ cug_test_gate_free (CugTestGate *self)
 {
   cug_test_gate_open (self);
   g_thread_join (self->keeper);
+  g_clear_object (&self->held);
   g_atomic_rc_box_release_full (self, clear_gate);
 }

@@ -14,6 +14,7 @@
 
 typedef struct _CugTestGate CugTestGate;
 
+/* It never asks for the handle of @stream, which would make the library treat it as shared. */
 CugTestGate *cug_test_gate_new (CugStream *stream);
 CugTestGate *cug_test_gate_new_raw (CUcontext context, CUstream stream);
 

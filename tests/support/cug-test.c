@@ -53,17 +53,37 @@ cug_test_skip_unless_devices (int n_devices)
   return count < n_devices;
 }
 
+static void
+run_subprocess (const char *pattern)
+{
+  g_test_trap_subprocess (NULL, (guint64) 2 * PATIENCE_SECONDS * G_USEC_PER_SEC,
+                          G_TEST_SUBPROCESS_DEFAULT);
+  /* This one comes first because it prints what the child said. */
+  g_test_trap_assert_stderr (pattern);
+  g_test_trap_assert_passed ();
+}
+
 gboolean
 cug_test_in_subprocess (void)
+{
+  if (!g_test_subprocess ())
+    run_subprocess ("");
+  return g_test_subprocess ();
+}
+
+gboolean
+cug_test_in_subprocess_with (const char *variable, const char *value, const char *pattern)
 {
   if (g_test_subprocess ())
     return TRUE;
 
-  g_test_trap_subprocess (NULL, (guint64) 2 * PATIENCE_SECONDS * G_USEC_PER_SEC,
-                          G_TEST_SUBPROCESS_DEFAULT);
-  /* This one comes first because it prints what the child said. */
-  g_test_trap_assert_stderr ("");
-  g_test_trap_assert_passed ();
+  g_autofree char *old_value = g_strdup (g_getenv (variable));
+  g_setenv (variable, value, TRUE);
+  run_subprocess (pattern);
+  if (old_value != NULL)
+    g_setenv (variable, old_value, TRUE);
+  else
+    g_unsetenv (variable);
   return FALSE;
 }
 
@@ -78,7 +98,13 @@ cug_test_get_default_context (void)
 CugContext *
 cug_test_new_context (void)
 {
-  CugDevice *device = CUG_OK (cug_device_get (0, &error));
+  return cug_test_new_context_on (0);
+}
+
+CugContext *
+cug_test_new_context_on (int ordinal)
+{
+  CugDevice *device = CUG_OK (cug_device_get (ordinal, &error));
 
   return CUG_OK (cug_context_new (device, &error));
 }
@@ -87,6 +113,15 @@ CugStream *
 cug_test_new_stream (CugContext *context)
 {
   return CUG_OK (cug_stream_new (context, &error));
+}
+
+gboolean
+cug_test_is_idle (CugStream *stream)
+{
+  gboolean done;
+
+  CUG_OK (cug_stream_query (stream, &done, &error));
+  return done;
 }
 
 GBytes *
@@ -101,6 +136,49 @@ cug_test_new_pattern (gsize size, guint32 seed)
       data[i] = state >> 24;
     }
   return g_bytes_new_take (data, size);
+}
+
+CugBuffer *
+cug_test_new_buffer (CugContext *context, gsize size, guint32 seed)
+{
+  g_autoptr (GBytes) pattern = cug_test_new_pattern (size, seed);
+  CugBuffer *buffer = CUG_OK (cug_buffer_new (context, size, &error));
+
+  CUG_OK (cug_buffer_write (buffer, pattern, 0, NULL, &error));
+  return buffer;
+}
+
+gboolean
+cug_test_holds_pattern (CugBuffer *buffer, guint32 seed, CugStream *stream)
+{
+  g_autoptr (GBytes) expected = cug_test_new_pattern (cug_buffer_get_size (buffer), seed);
+  g_autoptr (GBytes) bytes = CUG_OK (cug_buffer_read (buffer, 0, -1, stream, &error));
+
+  return g_bytes_equal (bytes, expected);
+}
+
+gboolean
+cug_test_is_filled (CugBuffer *buffer, guint8 value, CugStream *stream)
+{
+  g_autoptr (GBytes) bytes = CUG_OK (cug_buffer_read (buffer, 0, -1, stream, &error));
+
+  return cug_test_bytes_are_all (bytes, value);
+}
+
+gboolean
+cug_test_bytes_are_all (GBytes *bytes, guint8 value)
+{
+  gsize size;
+  const guint8 *data = g_bytes_get_data (bytes, &size);
+
+  return size > 0 && data[0] == value && memcmp (data, data + 1, size - 1) == 0;
+}
+
+int
+cug_test_count_live (FakeCudaKind kind)
+{
+  cug_drain_releases ();
+  return cug_test_is_fake () ? cug_test_get_fake ()->count_live (kind) : 0;
 }
 
 void

@@ -31,13 +31,29 @@ gboolean cug_test_skip_unless_devices (int n_devices);
  * The child may set variables with g_setenv() before it first uses the driver. */
 gboolean cug_test_in_subprocess (void);
 
+/* The same with a variable set from the start, and a glob @pattern for standard error. */
+gboolean cug_test_in_subprocess_with (const char *variable, const char *value, const char *pattern);
+
 /* On device 0. Each asserts success and gives a reference. */
 CugContext *cug_test_get_default_context (void);
 CugContext *cug_test_new_context (void);
 CugStream *cug_test_new_stream (CugContext *context);
 
+CugContext *cug_test_new_context_on (int ordinal);
+gboolean cug_test_is_idle (CugStream *stream);
+
 /* Bytes that follow from @seed alone, and differ between seeds. */
 GBytes *cug_test_new_pattern (gsize size, guint32 seed);
+
+/* A buffer that holds that pattern, and a check that one does. */
+CugBuffer *cug_test_new_buffer (CugContext *context, gsize size, guint32 seed);
+gboolean cug_test_holds_pattern (CugBuffer *buffer, guint32 seed, CugStream *stream);
+
+gboolean cug_test_is_filled (CugBuffer *buffer, guint8 value, CugStream *stream);
+gboolean cug_test_bytes_are_all (GBytes *bytes, guint8 value);
+
+/* The fake driver's live objects once deferred releases have run; always 0 on the real one. */
+int cug_test_count_live (FakeCudaKind kind);
 
 /* Pass cug_test_store_result and the address of a NULL GAsyncResult * to an async call. */
 void cug_test_store_result (GObject *source, GAsyncResult *result, gpointer slot);
