@@ -30,4 +30,14 @@ CugBuffer *cug_buffer_new_for_span (CugContext *context,
                                     const CugSpan *span,
                                     gboolean read_only,
                                     GError **error);
+
+/* Passes NULL on. */
 CugBuffer *cug_buffer_new_for_memory (CugContext *context, CugMemory *memory, GError **error);
+
+/* Begins work in the span's context that has @access to it. */
+gboolean cug_span_begin_work (const CugSpan *self,
+                              CugAccess access,
+                              CugWork *work,
+                              CugStream *stream,
+                              CugWorkKind kind,
+                              GError **error);

@@ -17,9 +17,9 @@ CUG_API CugBuffer *
 cug_memory_pool_allocate (CugMemoryPool *self, gsize size, CugStream *stream, GError **error);
 CUG_API gboolean cug_memory_pool_trim (CugMemoryPool *self, gsize keep_bytes, GError **error);
 
-CUG_API guint64 cug_memory_pool_get_release_threshold (CugMemoryPool *self, GError **error);
+CUG_API gint64 cug_memory_pool_get_release_threshold (CugMemoryPool *self, GError **error);
 CUG_API gboolean cug_memory_pool_set_release_threshold (CugMemoryPool *self,
-                                                        guint64 bytes,
+                                                        gint64 bytes,
                                                         GError **error);
 CUG_API gboolean cug_memory_pool_get_statistics (CugMemoryPool *self,
                                                  guint64 *used_bytes,

@@ -7,6 +7,7 @@
 #include <cugraphics/core/cug-resource-private.h>
 #include <cugraphics/core/cug-work-private.h>
 #include <cugraphics/memory/cug-buffer.h>
+#include <cugraphics/memory/cug-native-pool-private.h>
 
 typedef struct
 {
@@ -22,7 +23,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugMemory, cug_native_unref)
  * When memory runs out it drains releases, trims, and tries again; so hold no lock. */
 CugMemory *
 cug_memory_new (CugNativeContext *context, gsize size, CugStream *stream, GError **error);
+CugMemory *
+cug_memory_new_from_pool (CugNativePool *pool, gsize size, CugStream *stream, GError **error);
 CugMemory *cug_memory_new_pinned (CugNativeContext *context, gsize size, GError **error);
+
+/* Pinned memory with no native, for the staging cache. The free runs on the release thread. */
+gpointer cug_pinned_allocate (CugNativeContext *context, gsize size, GError **error);
+void cug_pinned_free (CugNativeContext *context, gpointer data);
 
 /* Pinned memory for one transfer, which the context keeps for the next when it is dropped. */
 CugMemory *cug_memory_new_staging (CugNativeContext *context, gsize size, GError **error);
@@ -35,11 +42,22 @@ CugMemory *cug_memory_new_borrowed (CugNativeContext *context, CUdeviceptr addre
 CugMemory *
 cug_memory_new_wrapped (CugNativeContext *context, CUdeviceptr address, gsize size, GError **error);
 
+/* For work that other code queues on @stream, of any context: orders it after our earlier work on
+ * @self, and our later work after what is on it now. */
+gboolean
+cug_memory_order_with (CugMemory *self, CugNativeStream *stream, CugAccess access, GError **error);
+
+/* Says that streams which we cannot name may use @self and its backing from now on. */
+void cug_memory_mark_escaped (CugMemory *self);
+
 /* Gives back what can be given back, for a second try after CUDA_ERROR_OUT_OF_MEMORY. */
 void cug_memory_reclaim (CugNativeContext *context);
 
 /* Sets the OUT_OF_MEMORY error, with the bytes that are alive. Always FALSE. */
 gboolean cug_memory_fail_exhausted (CugNativeContext *context, gsize size, GError **error);
+
+/* Host memory for a download, or an OUT_OF_MEMORY error where g_malloc() would abort. */
+gpointer cug_host_allocate (gsize size, GError **error);
 
 /* Uncapturable work that has declared its use of the memory at @address. The upload returns once
  * @data may be reused, the download once it is filled. */

@@ -45,6 +45,11 @@ CUG_API guint64 cug_tensor_get_address (CugTensor *self, GError **error);
 CUG_API guint64 cug_tensor_share_address (CugTensor *self, GError **error);
 CUG_API CugBuffer *cug_tensor_to_buffer (CugTensor *self, GError **error);
 
+CUG_API gboolean cug_tensor_copy_from (CugTensor *self,
+                                       CugTensor *source,
+                                       CugStream *stream,
+                                       GError **error);
+
 CUG_API gboolean cug_tensor_write (CugTensor *self,
                                    GBytes *data,
                                    CugStream *stream,

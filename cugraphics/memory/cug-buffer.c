@@ -1,0 +1,379 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/memory/cug-buffer-private.h>
+
+/**
+ * CugBuffer:
+ *
+ * Bytes that the GPU can reach: device memory, or pinned host memory.
+ *
+ * Slices and tensors share a buffer's memory and keep it alive. Work on it is ordered across
+ * streams by the library.
+ *
+ * ```python
+ * buffer = Cug.Buffer.new(context, 4096)
+ * buffer.fill(0)
+ * buffer.write(b"data", offset=16)
+ * data = buffer.read()
+ * ```
+ */
+struct _CugBuffer
+{
+  CugResource parent_instance;
+  CUdeviceptr address;
+  gsize size;
+  gboolean is_pinned;
+  gboolean is_read_only;
+};
+
+G_DEFINE_FINAL_TYPE (CugBuffer, cug_buffer, CUG_TYPE_RESOURCE)
+
+enum
+{
+  PROP_SIZE = 1,
+};
+
+static void
+cug_buffer_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_uint64 (value, CUG_BUFFER (object)->size);
+}
+
+static void
+cug_buffer_class_init (CugBufferClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->get_property = cug_buffer_get_property;
+
+  /**
+   * CugBuffer:size:
+   *
+   * The size in bytes.
+   */
+  g_object_class_install_property (object_class, PROP_SIZE,
+                                   g_param_spec_uint64 ("size", NULL, NULL, 0, G_MAXUINT64, 0,
+                                                        G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+}
+
+static void
+cug_buffer_init (CugBuffer *self)
+{
+}
+
+CugBuffer *
+cug_buffer_new_for_span (CugContext *context,
+                         const CugSpan *span,
+                         gboolean read_only,
+                         GError **error)
+{
+  CugBuffer *self = cug_resource_new (CUG_TYPE_BUFFER, context, span->memory, error);
+
+  if (self != NULL)
+    {
+      self->address = span->address;
+      self->size = span->size;
+      self->is_pinned = span->memory->is_pinned;
+      self->is_read_only = read_only;
+    }
+  return self;
+}
+
+CugBuffer *
+cug_buffer_new_for_memory (CugContext *context, CugMemory *memory, GError **error)
+{
+  if (memory == NULL)
+    return NULL;
+  return cug_buffer_new_for_span (context, &(CugSpan){ memory, memory->address, memory->size },
+                                  FALSE, error);
+}
+
+gboolean
+cug_buffer_acquire (CugBuffer *self, CugAccess access, CugSpan *span, GError **error)
+{
+  *span = (CugSpan){ cug_resource_acquire (self, error), self->address, self->size };
+  if (span->memory == NULL)
+    return FALSE;
+  return access == CUG_ACCESS_READ || !self->is_read_only ||
+         CUG_FAIL (error, INVALID_ARGUMENT, _ ("The buffer is read-only. Write to a copy of it."));
+}
+
+gboolean
+cug_span_narrow (CugSpan *self, gsize offset, gssize size, GError **error)
+{
+  if (offset > self->size || size < -1 || (size >= 0 && (gsize) size > self->size - offset))
+    return CUG_FAIL (error, INVALID_ARGUMENT,
+                     _ ("%zd bytes at offset %zu do not lie within the buffer's %zu."), size,
+                     offset, self->size);
+
+  self->address += offset;
+  self->size = size >= 0 ? (gsize) size : self->size - offset;
+  return TRUE;
+}
+
+/**
+ * cug_buffer_new:
+ * @context: a context
+ * @size: the bytes, 1 or more
+ * @error: return location for an error
+ *
+ * Allocates device memory from the context's default pool. Its contents are undefined.
+ *
+ * Returns: (transfer full): the buffer
+ */
+CugBuffer *
+cug_buffer_new (CugContext *context, gsize size, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_CONTEXT (context), NULL);
+
+  g_autoptr (CugNativeContext) owner = cug_context_acquire (context, error);
+  g_autoptr (CugMemory) memory = owner != NULL ? cug_memory_new (owner, size, NULL, error) : NULL;
+  return cug_buffer_new_for_memory (context, memory, error);
+}
+
+/**
+ * cug_buffer_new_pinned:
+ * @context: a context
+ * @size: the bytes, 1 or more
+ * @error: return location for an error
+ *
+ * Allocates host memory that the GPU can reach, and copy to and from at full speed.
+ *
+ * Pinning is slow, so keep the buffer. Its contents are undefined.
+ *
+ * Returns: (transfer full): the buffer
+ */
+CugBuffer *
+cug_buffer_new_pinned (CugContext *context, gsize size, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_CONTEXT (context), NULL);
+
+  g_autoptr (CugNativeContext) owner = cug_context_acquire (context, error);
+  g_autoptr (CugMemory) memory = owner != NULL ? cug_memory_new_pinned (owner, size, error) : NULL;
+  return cug_buffer_new_for_memory (context, memory, error);
+}
+
+/**
+ * cug_buffer_new_wrapped: (skip)
+ * @context: the context that the memory belongs to
+ * @address: of device or pinned memory
+ * @size: the bytes, which must lie within one allocation
+ * @owner: (nullable): what keeps the memory alive
+ * @destroy: (nullable): called with @owner, on the release thread, when our work on it has ended
+ * @error: return location for an error
+ *
+ * Wraps memory that other code allocated. On failure @destroy is not called.
+ *
+ * Work on it waits for what is on CUDA's legacy default stream now.
+ *
+ * Returns: (transfer full): the buffer
+ */
+CugBuffer *
+cug_buffer_new_wrapped (CugContext *context,
+                        guint64 address,
+                        gsize size,
+                        gpointer owner,
+                        GDestroyNotify destroy,
+                        GError **error)
+{
+  g_return_val_if_fail (CUG_IS_CONTEXT (context), NULL);
+
+  g_autoptr (CugNativeContext) native = cug_context_acquire (context, error);
+  g_autoptr (CugMemory) memory =
+      native != NULL ? cug_memory_new_wrapped (native, address, size, error) : NULL;
+  if (memory == NULL || !cug_memory_order_with (memory, native->stream, CUG_ACCESS_WRITE, error))
+    return NULL;
+
+  CugBuffer *self = cug_buffer_new_for_memory (context, memory, error);
+  if (self != NULL)
+    cug_native_set_owner (memory, owner, destroy);
+  return self;
+}
+
+/**
+ * cug_buffer_new_wrapped_with_owner: (rename-to cug_buffer_new_wrapped)
+ * @context: the context that the memory belongs to
+ * @address: of device or pinned memory
+ * @size: the bytes, which must lie within one allocation
+ * @owner: (nullable): an object to hold until our work on the memory has ended
+ * @error: return location for an error
+ *
+ * Wraps memory that other code allocated.
+ *
+ * Work on it waits for what is on CUDA's legacy default stream now.
+ *
+ * Returns: (transfer full): the buffer
+ */
+CugBuffer *
+cug_buffer_new_wrapped_with_owner (CugContext *context,
+                                   guint64 address,
+                                   gsize size,
+                                   GObject *owner,
+                                   GError **error)
+{
+  CugBuffer *self = cug_buffer_new_wrapped (context, address, size, cug_owner_ref (owner),
+                                            cug_owner_get_destroy (owner), error);
+
+  return cug_owner_settle (self, owner);
+}
+
+static CugBuffer *
+slice (CugBuffer *self, gsize offset, gssize size, gboolean read_only, GError **error)
+{
+  g_auto (CugSpan) span = { 0 };
+
+  if (!cug_buffer_acquire (self, CUG_ACCESS_READ, &span, error) ||
+      !cug_span_narrow (&span, offset, size, error))
+    return NULL;
+  if (span.size == 0)
+    return CUG_FAIL_NULL (error, INVALID_ARGUMENT,
+                          _ ("A buffer cannot be empty. Ask for 1 byte or more."));
+  return cug_buffer_new_for_span (cug_resource_get_context (CUG_RESOURCE (self)), &span, read_only,
+                                  error);
+}
+
+/**
+ * cug_buffer_slice:
+ * @self: a buffer
+ * @offset: the first byte
+ * @size: the bytes, or -1 for the rest
+ * @error: return location for an error
+ *
+ * Makes a buffer on a part of the same memory. It stays valid when @self is closed.
+ *
+ * Returns: (transfer full): the slice
+ */
+CugBuffer *
+cug_buffer_slice (CugBuffer *self, gsize offset, gssize size, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_BUFFER (self), NULL);
+
+  return slice (self, offset, size, self->is_read_only, error);
+}
+
+/**
+ * cug_buffer_slice_read_only:
+ * @self: a buffer
+ * @offset: the first byte
+ * @size: the bytes, or -1 for the rest
+ * @error: return location for an error
+ *
+ * Makes a slice that cannot be written to, and whose tensors and exports are read-only.
+ *
+ * Returns: (transfer full): the slice
+ */
+CugBuffer *
+cug_buffer_slice_read_only (CugBuffer *self, gsize offset, gssize size, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_BUFFER (self), NULL);
+
+  return slice (self, offset, size, TRUE, error);
+}
+
+/**
+ * cug_buffer_get_address:
+ * @self: a buffer
+ * @error: return location for an error
+ *
+ * Gets the `CUdeviceptr`, for other CUDA code. It is valid while @self is open.
+ *
+ * The library does not see that code's work: synchronize it before closing the buffer, or hand the
+ * memory over by DLPack instead.
+ *
+ * Returns: the address, or 0 on error
+ */
+guint64
+cug_buffer_get_address (CugBuffer *self, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_BUFFER (self), 0);
+
+  g_auto (CugSpan) span = { 0 };
+  return cug_buffer_acquire (self, CUG_ACCESS_READ, &span, error) ? span.address : 0;
+}
+
+static void
+end_loan (gpointer memory)
+{
+  cug_native_unpin (memory);
+  cug_native_unref (memory);
+}
+
+/**
+ * cug_buffer_borrow_pinned:
+ * @self: a pinned buffer
+ * @error: return location for an error
+ *
+ * Waits for the work on a pinned buffer, and gives its memory without a copy.
+ *
+ * The bytes keep the memory alive, and show what later work writes. Unless the buffer is read-only,
+ * C code may write to them.
+ *
+ * Returns: (transfer full): the buffer's own bytes
+ */
+GBytes *
+cug_buffer_borrow_pinned (CugBuffer *self, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_BUFFER (self), NULL);
+
+  g_auto (CugSpan) span = { 0 };
+  if (!cug_buffer_acquire (self, CUG_ACCESS_READ, &span, error))
+    return NULL;
+  if (!self->is_pinned)
+    return CUG_FAIL_NULL (error, INVALID_ARGUMENT,
+                          _ ("The host cannot reach device memory. Copy it with read(), or use a "
+                             "pinned buffer."));
+  if (!cug_native_wait (span.memory, self->is_read_only ? CUG_ACCESS_READ : CUG_ACCESS_WRITE,
+                        error) ||
+      !cug_native_pin (span.memory, error))
+    return NULL;
+  return g_bytes_new_with_free_func (cug_address_to_pointer (span.address), span.size, end_loan,
+                                     g_steal_pointer (&span.memory));
+}
+
+/**
+ * cug_buffer_get_size:
+ * @self: a buffer
+ *
+ * Gets the buffer's size.
+ *
+ * Returns: the bytes
+ */
+gsize
+cug_buffer_get_size (CugBuffer *self)
+{
+  g_return_val_if_fail (CUG_IS_BUFFER (self), 0);
+
+  return self->size;
+}
+
+/**
+ * cug_buffer_is_pinned:
+ * @self: a buffer
+ *
+ * Tells pinned host memory from device memory.
+ *
+ * Returns: whether it is pinned
+ */
+gboolean
+cug_buffer_is_pinned (CugBuffer *self)
+{
+  g_return_val_if_fail (CUG_IS_BUFFER (self), FALSE);
+
+  return self->is_pinned;
+}
+
+/**
+ * cug_buffer_is_read_only:
+ * @self: a buffer
+ *
+ * Tells whether writing to the buffer is an error.
+ *
+ * Returns: whether it is read-only
+ */
+gboolean
+cug_buffer_is_read_only (CugBuffer *self)
+{
+  g_return_val_if_fail (CUG_IS_BUFFER (self), FALSE);
+
+  return self->is_read_only;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/core/cug-scope-private.h>
+
+typedef struct
+{
+  CugNative parent;
+  CUmemoryPool handle;       /* NULL on a device without pools */
+  guint64 release_threshold; /* atomic */
+
+  /* Counted here only where there is no handle to ask. Atomic. */
+  guint64 used_bytes;
+  guint64 peak_bytes;
+} CugNativePool;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugNativePool, cug_native_unref)
+
+CugNativePool *cug_native_pool_new (CugNativeContext *context, GError **error);
+
+/* The context's own pool, which is borrowed. */
+CugNativePool *cug_native_pool_get_own (CugNativeContext *context, GError **error);
+
+gboolean cug_native_pool_set_release_threshold (CugNativePool *self, guint64 bytes, GError **error);
+gboolean cug_native_pool_get_statistics (CugNativePool *self,
+                                         guint64 *used_bytes,
+                                         guint64 *reserved_bytes,
+                                         guint64 *peak_bytes,
+                                         GError **error);
+
+/* For plain allocations, which the driver does not count. */
+void cug_native_pool_count (CugNativePool *self, gssize bytes);
+
+/* Waits for the context's releases and work, since only finished frees can be given back. */
+gboolean cug_native_pool_trim (CugNativePool *self, gsize keep_bytes, GError **error);
+
+/* Empties the caches of all our pools on @device. */
+void cug_native_pool_trim_all (const CugDeviceInfo *device);

@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/core/cug-release-private.h>
+#include <cugraphics/core/cug-work-private.h>
+#include <cugraphics/memory/cug-native-pool-private.h>
+
+/* The driver's default of 0 gives memory back at each sync, which makes allocation 70x slower. */
+#define LARGEST_DEFAULT_THRESHOLD ((guint64) 1 << 30)
+#define DEFAULT_SHARE_OF_DEVICE 8
+
+static GMutex registry_lock;
+static GSList *registry; /* not held */
+
+static void
+release_pool (CugNative *native)
+{
+  CugNativePool *self = (CugNativePool *) native;
+
+  if (self->handle != NULL)
+    CUG_RELEASE (native->context, MemPoolDestroy, self->handle);
+}
+
+static void
+finalize_pool (CugNative *native)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry_lock);
+
+  registry = g_slist_remove (registry, native);
+}
+
+static const CugNativeClass pool_class = {
+  .name = "MemoryPool",
+  .size = sizeof (CugNativePool),
+  .release = release_pool,
+  .release_blocks = TRUE,
+  .finalize = finalize_pool,
+};
+
+static gboolean
+init_pool (CugNative *native, GError **error)
+{
+  CugNativePool *self = (CugNativePool *) native;
+  const CugDeviceInfo *device = native->context->device;
+  const CUmemPoolProps properties = {
+    .allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+    .location = { .type = CU_MEM_LOCATION_TYPE_DEVICE, .id = device->ordinal },
+  };
+
+  return (!device->has_pools ||
+          CUG_CALL (native->context, error, MemPoolCreate, &self->handle, &properties)) &&
+         cug_native_pool_set_release_threshold (self,
+                                                MIN (LARGEST_DEFAULT_THRESHOLD,
+                                                     device->total_memory /
+                                                         DEFAULT_SHARE_OF_DEVICE),
+                                                error);
+}
+
+CugNativePool *
+cug_native_pool_new (CugNativeContext *context, GError **error)
+{
+  g_autoptr (CugNativePool) self = cug_native_new (&pool_class, context);
+  g_auto (CugScope) scope = { 0 };
+
+  if (!cug_scope_enter (&scope, context, error) || !init_pool (&self->parent, error) ||
+      !cug_scope_leave (&scope, error))
+    return NULL;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry_lock);
+  registry = g_slist_prepend (registry, self);
+  return g_steal_pointer (&self);
+}
+
+CugNativePool *
+cug_native_pool_get_own (CugNativeContext *context, GError **error)
+{
+  CugNativePool *self = cug_native_context_peek_part (context, &pool_class);
+  if (G_LIKELY (self != NULL))
+    return self;
+
+  /* Of two racing threads' parts one is freed at once, so only the winner is registered. */
+  self = cug_native_context_get_part (context, &pool_class, init_pool, error);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry_lock);
+  if (self != NULL && g_slist_find (registry, self) == NULL)
+    registry = g_slist_prepend (registry, self);
+  return self;
+}
+
+gboolean
+cug_native_pool_set_release_threshold (CugNativePool *self, guint64 bytes, GError **error)
+{
+  CugNativeContext *context = self->parent.context;
+  g_auto (CugScope) scope = { 0 };
+  cuuint64_t value = bytes;
+
+  if (!cug_scope_enter (&scope, context, error) ||
+      (self->handle != NULL && !CUG_CALL (context, error, MemPoolSetAttribute, self->handle,
+                                          CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &value)))
+    return FALSE;
+  __atomic_store_n (&self->release_threshold, bytes, __ATOMIC_RELAXED);
+  return cug_scope_leave (&scope, error);
+}
+
+static gboolean
+get_attribute (CugNativePool *self, CUmemPool_attribute attribute, guint64 *value, GError **error)
+{
+  return CUG_CALL (self->parent.context, error, MemPoolGetAttribute, self->handle, attribute,
+                   value);
+}
+
+gboolean
+cug_native_pool_get_statistics (CugNativePool *self,
+                                guint64 *used_bytes,
+                                guint64 *reserved_bytes,
+                                guint64 *peak_bytes,
+                                GError **error)
+{
+  if (self->handle == NULL)
+    {
+      *used_bytes = *reserved_bytes = __atomic_load_n (&self->used_bytes, __ATOMIC_RELAXED);
+      *peak_bytes = __atomic_load_n (&self->peak_bytes, __ATOMIC_RELAXED);
+      return TRUE;
+    }
+
+  g_auto (CugScope) scope = { 0 };
+  return cug_scope_enter (&scope, self->parent.context, error) &&
+         get_attribute (self, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, used_bytes, error) &&
+         get_attribute (self, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, reserved_bytes, error) &&
+         get_attribute (self, CU_MEMPOOL_ATTR_USED_MEM_HIGH, peak_bytes, error) &&
+         cug_scope_leave (&scope, error);
+}
+
+void
+cug_native_pool_count (CugNativePool *self, gssize bytes)
+{
+  guint64 used = __atomic_add_fetch (&self->used_bytes, (guint64) bytes, __ATOMIC_RELAXED);
+  guint64 peak = __atomic_load_n (&self->peak_bytes, __ATOMIC_RELAXED);
+
+  while (peak < used && !__atomic_compare_exchange_n (&self->peak_bytes, &peak, used, TRUE,
+                                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    ;
+}
+
+/* The driver counts a queued free as outstanding until the host has seen it finish. */
+static void
+finish_frees (CugNativeContext *context)
+{
+  g_auto (CugWork) work = { 0 };
+
+  cug_release_drain (context);
+  cug_native_context_wait_idle (context);
+  if (cug_work_begin (&work, context, NULL, CUG_WORK_UNCAPTURABLE, NULL))
+    cug_work_synchronize (&work, NULL);
+}
+
+gboolean
+cug_native_pool_trim (CugNativePool *self, gsize keep_bytes, GError **error)
+{
+  CugNativeContext *context = self->parent.context;
+  g_auto (CugScope) scope = { 0 };
+
+  finish_frees (context);
+  return cug_scope_enter (&scope, context, error) &&
+         (self->handle == NULL ||
+          CUG_CALL (context, error, MemPoolTrimTo, self->handle, keep_bytes)) &&
+         cug_scope_leave (&scope, error);
+}
+
+void
+cug_native_pool_trim_all (const CugDeviceInfo *device)
+{
+  g_autoptr (GPtrArray) pools = g_ptr_array_new_with_free_func (cug_native_unref);
+
+  g_mutex_lock (&registry_lock);
+  for (GSList *each = registry; each != NULL; each = each->next)
+    if (((CugNative *) each->data)->context->device == device && cug_native_try_ref (each->data))
+      g_ptr_array_add (pools, each->data);
+  g_mutex_unlock (&registry_lock);
+
+  for (guint i = 0; i < pools->len; i++)
+    cug_native_pool_trim (pools->pdata[i], 0, NULL);
+}

@@ -1,0 +1,359 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Reads, writes and copies. On the host, the elements are always contiguous. */
+
+#include <cugraphics/memory/cug-tensor-private.h>
+#include <string.h>
+
+/* A read takes the gaps along when that moves at most this many times the bytes. */
+#define MOST_WASTE 8
+
+/* A strided tensor moves as runs of bytes, in address order, through a packed host copy. */
+typedef struct
+{
+  CugTensorLayout packed;
+  gsize run;
+  guint n_levels; /* innermost first */
+  gsize counts[CUG_MAX_DIMENSIONS];
+  gsize pitches[CUG_MAX_DIMENSIONS];
+} Plan;
+
+static void
+add_level (Plan *plan, gsize count, gsize pitch)
+{
+  guint last = plan->n_levels - 1;
+
+  if (plan->n_levels == 0 && pitch == plan->run)
+    plan->run *= count;
+  else if (plan->n_levels > 0 && pitch == plan->pitches[last] * plan->counts[last])
+    plan->counts[last] *= count;
+  else
+    {
+      plan->counts[plan->n_levels] = count;
+      plan->pitches[plan->n_levels++] = pitch;
+    }
+}
+
+/* Of the dimensions that move through memory and have no packed stride yet, the finest; or -1. */
+static int
+find_next_dimension (const CugTensorLayout *layout, const gint64 *packed_strides)
+{
+  int next = -1;
+
+  for (int i = 0; i < (int) layout->n_dimensions; i++)
+    if (layout->shape[i] > 1 && layout->strides[i] != 0 && packed_strides[i] == 0 &&
+        (next < 0 || ABS (layout->strides[i]) < ABS (layout->strides[next])))
+      next = i;
+  return next;
+}
+
+static void
+make_plan (Plan *plan, const CugTensorLayout *layout, CugAccess access)
+{
+  if (access == CUG_ACCESS_READ &&
+      layout->extent / MOST_WASTE <= layout->n_elements * layout->element_size)
+    {
+      *plan = (Plan){ *layout, layout->extent };
+      return;
+    }
+
+  gint64 strides[CUG_MAX_DIMENSIONS] = { 0 };
+  gint64 n_packed = 1;
+  *plan = (Plan){ .run = layout->element_size };
+  for (int i; (i = find_next_dimension (layout, strides)) >= 0; n_packed *= layout->shape[i])
+    {
+      strides[i] = layout->strides[i] < 0 ? -n_packed : n_packed;
+      add_level (plan, layout->shape[i], ABS (layout->strides[i]) * layout->element_size);
+    }
+  cug_tensor_layout_init (&plan->packed, layout->dtype, layout->shape, layout->n_dimensions,
+                          strides, NULL);
+}
+
+static gboolean
+queue_rows (CugWork *work,
+            CugAccess access,
+            guint8 *host,
+            CUdeviceptr address,
+            const CUDA_MEMCPY2D *rows,
+            GError **error)
+{
+  gboolean is_upload = access == CUG_ACCESS_WRITE;
+  CUDA_MEMCPY2D copy = *rows;
+
+  if (copy.Height == 1)
+    return CUG_CALL (work->context, error, MemcpyAsync, is_upload ? address : (guintptr) host,
+                     is_upload ? (guintptr) host : address, copy.WidthInBytes, work->handle);
+
+  copy.srcMemoryType = is_upload ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  copy.dstMemoryType = is_upload ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
+  copy.srcHost = copy.dstHost = host;
+  copy.srcDevice = copy.dstDevice = address;
+  *(is_upload ? &copy.srcPitch : &copy.dstPitch) = copy.WidthInBytes;
+  return CUG_CALL (work->context, error, Memcpy2DAsync, &copy, work->handle);
+}
+
+/* @host is pageable, so the driver is done with it when each call returns. */
+static gboolean
+run_plan (CugWork *work,
+          const Plan *plan,
+          CugAccess access,
+          guint8 *host,
+          CUdeviceptr lowest,
+          GError **error)
+{
+  gboolean has_rows =
+      plan->n_levels > 0 && plan->pitches[0] >= plan->run && plan->pitches[0] <= G_MAXINT;
+  const CUDA_MEMCPY2D rows = {
+    .WidthInBytes = plan->run,
+    .Height = has_rows ? plan->counts[0] : 1,
+    .srcPitch = plan->pitches[0],
+    .dstPitch = plan->pitches[0],
+  };
+  gsize step = rows.WidthInBytes * rows.Height;
+
+  for (gsize i = 0; i < plan->packed.extent / step; i++)
+    {
+      CUdeviceptr address = lowest;
+      gsize rest = i;
+
+      for (guint level = has_rows; level < plan->n_levels; rest /= plan->counts[level++])
+        address += rest % plan->counts[level] * plan->pitches[level];
+      if (!queue_rows (work, access, host + i * step, address, &rows, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* Between the caller's @data and the same elements in the layout @strided. */
+static void
+copy_on_host (CugAccess access, guint8 *data, const CugTensorLayout *strided, guint8 *first)
+{
+  CugTensorLayout plain;
+
+  cug_tensor_layout_init (&plain, strided->dtype, strided->shape, strided->n_dimensions, NULL,
+                          NULL);
+  if (access == CUG_ACCESS_WRITE)
+    cug_tensor_layout_copy (strided, first, &plain, data);
+  else
+    cug_tensor_layout_copy (&plain, data, strided, first);
+}
+
+static gboolean
+transfer_strided (CugWork *work,
+                  const CugTensorView *view,
+                  CugAccess access,
+                  guint8 *data,
+                  GError **error)
+{
+  if (view->memory->is_pinned)
+    {
+      if (!cug_work_synchronize (work, error))
+        return FALSE;
+      copy_on_host (access, data, &view->layout, cug_address_to_pointer (view->address));
+      return TRUE;
+    }
+
+  Plan plan;
+  make_plan (&plan, &view->layout, access);
+  g_autofree guint8 *packed = cug_host_allocate (plan.packed.extent, error);
+  if (packed == NULL)
+    return FALSE;
+
+  if (access == CUG_ACCESS_WRITE)
+    copy_on_host (access, data, &plan.packed, packed + plan.packed.bytes_before);
+  gboolean ok =
+      run_plan (work, &plan, access, packed, view->address - view->layout.bytes_before, error);
+  if (access == CUG_ACCESS_WRITE)
+    return ok;
+  if (!cug_work_synchronize (work, ok ? error : NULL) || !ok)
+    return FALSE;
+  copy_on_host (access, data, &plan.packed, packed + plan.packed.bytes_before);
+  return TRUE;
+}
+
+static gboolean
+check_size (const CugTensorLayout *layout, gsize size, GError **error)
+{
+  gsize n_bytes = layout->n_elements * layout->element_size;
+  if (size == n_bytes)
+    return TRUE;
+
+  g_autofree char *shape = cug_tensor_layout_format_shape (layout);
+  return CUG_FAIL (error, INVALID_ARGUMENT,
+                   _ ("A %s tensor of %s takes exactly %zu bytes, not %zu. Check the type and the "
+                      "shape of the data."),
+                   shape, cug_dtype_get_name (layout->dtype), n_bytes, size);
+}
+
+static gboolean
+transfer (CugTensor *self,
+          CugAccess access,
+          gpointer data,
+          gsize size,
+          CugStream *stream,
+          GError **error)
+{
+  g_auto (CugTensorView) view = { 0 };
+  g_auto (CugWork) work = { 0 };
+
+  if (!cug_tensor_acquire (self, access, &view, error) || !check_size (&view.layout, size, error) ||
+      !cug_work_begin (&work, view.memory->parent.context, stream, CUG_WORK_UNCAPTURABLE, error) ||
+      !cug_work_use (&work, view.memory, access, error))
+    return FALSE;
+
+  gboolean ok;
+  if (!view.layout.is_contiguous)
+    ok = transfer_strided (&work, &view, access, data, error);
+  else if (access == CUG_ACCESS_WRITE)
+    ok = cug_work_upload (&work, view.address, data, size, error);
+  else
+    ok = cug_work_download (&work, data, view.address, size, error);
+  return ok && cug_work_end (&work, error);
+}
+
+/**
+ * cug_tensor_write_data: (skip)
+ * @self: a tensor
+ * @data: host memory, which may be reused on return
+ * @size: exactly [method@CuGraphics.Tensor.get_n_bytes]
+ * @stream: (nullable): the stream to work on
+ * @error: return location for an error
+ *
+ * Does what [method@CuGraphics.Tensor.write] does, from a pointer.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_tensor_write_data (CugTensor *self,
+                       gconstpointer data,
+                       gsize size,
+                       CugStream *stream,
+                       GError **error)
+{
+  g_return_val_if_fail (CUG_IS_TENSOR (self), FALSE);
+  g_return_val_if_fail (data != NULL || size == 0, FALSE);
+  g_return_val_if_fail (stream == NULL || CUG_IS_STREAM (stream), FALSE);
+
+  return transfer (self, CUG_ACCESS_WRITE, (gpointer) data, size, stream, error);
+}
+
+/**
+ * cug_tensor_write:
+ * @self: a tensor
+ * @data: all the elements, without gaps, the last dimension fastest
+ * @stream: (nullable): the stream to work on
+ * @error: return location for an error
+ *
+ * Copies the elements from the host. The gaps of a strided tensor are left as they are.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_tensor_write (CugTensor *self, GBytes *data, CugStream *stream, GError **error)
+{
+  g_return_val_if_fail (data != NULL, FALSE);
+
+  return cug_tensor_write_data (self, g_bytes_get_data (data, NULL), g_bytes_get_size (data),
+                                stream, error);
+}
+
+/**
+ * cug_tensor_read_data: (skip)
+ * @self: a tensor
+ * @data: host memory to fill
+ * @size: exactly [method@CuGraphics.Tensor.get_n_bytes]
+ * @stream: (nullable): the stream to work on
+ * @error: return location for an error
+ *
+ * Does what [method@CuGraphics.Tensor.read] does, into the caller's memory.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_tensor_read_data (CugTensor *self, gpointer data, gsize size, CugStream *stream, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_TENSOR (self), FALSE);
+  g_return_val_if_fail (data != NULL || size == 0, FALSE);
+  g_return_val_if_fail (stream == NULL || CUG_IS_STREAM (stream), FALSE);
+
+  return transfer (self, CUG_ACCESS_READ, data, size, stream, error);
+}
+
+/**
+ * cug_tensor_read:
+ * @self: a tensor
+ * @stream: (nullable): the stream to work on
+ * @error: return location for an error
+ *
+ * Waits for the work that writes the tensor, and copies its elements to the host.
+ *
+ * Returns: (transfer full): the elements, without gaps, the last dimension fastest
+ */
+GBytes *
+cug_tensor_read (CugTensor *self, CugStream *stream, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_TENSOR (self), NULL);
+
+  gsize size = cug_tensor_get_n_bytes (self);
+  g_autofree gpointer data = cug_host_allocate (size, error);
+  if (data == NULL || !cug_tensor_read_data (self, data, size, stream, error))
+    return NULL;
+  return g_bytes_new_take (g_steal_pointer (&data), size);
+}
+
+static gboolean
+check_alike (const CugTensorLayout *to, const CugTensorLayout *from, GError **error)
+{
+  if (to->dtype == from->dtype && to->n_dimensions == from->n_dimensions &&
+      memcmp (to->shape, from->shape, to->n_dimensions * sizeof (gint64)) == 0)
+    return TRUE;
+
+  g_autofree char *to_shape = cug_tensor_layout_format_shape (to);
+  g_autofree char *from_shape = cug_tensor_layout_format_shape (from);
+  return CUG_FAIL (error, INVALID_ARGUMENT,
+                   _ ("Cannot copy a %s tensor of %s into a %s tensor of %s. Make them alike, or "
+                      "use a conversion."),
+                   from_shape, cug_dtype_get_name (from->dtype), to_shape,
+                   cug_dtype_get_name (to->dtype));
+}
+
+/**
+ * cug_tensor_copy_from:
+ * @self: the target
+ * @source: a tensor of the same type and shape, of any context or device
+ * @stream: (nullable): a stream of the target's context
+ * @error: return location for an error
+ *
+ * Copies another tensor's elements into this one.
+ *
+ * Between contiguous tensors this is [method@CuGraphics.Buffer.copy_from], and does not wait. Other
+ * strides go through the host; for pictures, a [class@CuGraphics.Conversion] stays on the GPU.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_tensor_copy_from (CugTensor *self, CugTensor *source, CugStream *stream, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_TENSOR (self), FALSE);
+  g_return_val_if_fail (CUG_IS_TENSOR (source), FALSE);
+
+  g_auto (CugTensorView) to = { 0 };
+  g_auto (CugTensorView) from = { 0 };
+  if (!cug_tensor_acquire (self, CUG_ACCESS_WRITE, &to, error) ||
+      !cug_tensor_acquire (source, CUG_ACCESS_READ, &from, error) ||
+      !check_alike (&to.layout, &from.layout, error))
+    return FALSE;
+
+  if (to.layout.is_contiguous && from.layout.is_contiguous)
+    {
+      g_autoptr (CugBuffer) target = cug_tensor_to_buffer (self, error);
+      g_autoptr (CugBuffer) bytes = target != NULL ? cug_tensor_to_buffer (source, error) : NULL;
+
+      return bytes != NULL && cug_buffer_copy_from (target, bytes, stream, error);
+    }
+
+  gboolean is_local =
+      cug_native_context_equal (to.memory->parent.context, from.memory->parent.context);
+  g_autoptr (GBytes) elements = cug_tensor_read (source, is_local ? stream : NULL, error);
+  return elements != NULL && cug_tensor_write (self, elements, stream, error);
+}
