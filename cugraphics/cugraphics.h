@@ -12,11 +12,16 @@
 #include <cugraphics/core/cug-resource.h>
 #include <cugraphics/core/cug-stream.h>
 
+#include <cugraphics/memory/cug-array.h>
 #include <cugraphics/memory/cug-buffer.h>
 #include <cugraphics/memory/cug-dlpack.h>
 #include <cugraphics/memory/cug-dtype.h>
 #include <cugraphics/memory/cug-memory-pool.h>
+#include <cugraphics/memory/cug-mipmapped-array.h>
+#include <cugraphics/memory/cug-surface.h>
 #include <cugraphics/memory/cug-tensor.h>
+#include <cugraphics/memory/cug-texture-options.h>
+#include <cugraphics/memory/cug-texture.h>
 
 /* compute */
 

@@ -1,15 +1,23 @@
 memory_headers = files(
+  'cug-array.h',
   'cug-buffer.h',
   'cug-dlpack.h',
   'cug-dtype.h',
   'cug-memory-pool.h',
+  'cug-mipmapped-array.h',
+  'cug-surface.h',
   'cug-tensor.h',
+  'cug-texture.h',
+  'cug-texture-options.h',
 )
 install_headers(memory_headers, install_dir: header_dir / 'memory')
 
 cug_headers += memory_headers
 cug_sources += files(
   'cug-address.c',
+  'cug-array.c',
+  'cug-array-copy.c',
+  'cug-array-layout.c',
   'cug-buffer.c',
   'cug-buffer-copy.c',
   'cug-buffer-transfer.c',
@@ -19,9 +27,14 @@ cug_sources += files(
   'cug-host-copy.c',
   'cug-memory.c',
   'cug-memory-pool.c',
+  'cug-mipmapped-array.c',
   'cug-native-pool.c',
+  'cug-sampler.c',
   'cug-staging.c',
+  'cug-surface.c',
   'cug-tensor.c',
   'cug-tensor-layout.c',
   'cug-tensor-transfer.c',
+  'cug-texture.c',
+  'cug-texture-options.c',
 )
