@@ -37,4 +37,10 @@ export default [
             'prefer-const': 'error',
         },
     },
+    {
+        // What GJS loads along with a typelib.
+        files: ['bindings/javascript/{cugraphics,overrides}/*.js'],
+        ignores: ['**/index.js'],
+        languageOptions: {sourceType: 'script'},
+    },
 ];

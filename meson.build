@@ -71,6 +71,7 @@ root_include = include_directories('.')
 build_introspection = find_program('g-ir-scanner', required: get_option('introspection')).found()
 
 subdir('cugraphics')
+subdir('bindings')
 
 if find_program('msgfmt', required: get_option('nls')).found()
   subdir('po')
@@ -83,6 +84,8 @@ summary(
   {
     'CUDA toolkit': cuda_root,
     'Introspection': build_introspection,
+    'JavaScript': build_javascript,
+    'Vala': build_vapi,
     'Tests': get_option('tests'),
     'Installed tests': get_option('installed_tests'),
   },

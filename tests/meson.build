@@ -79,6 +79,10 @@ foreach suite : suites
       if install_entry
         install_data(script, install_dir: installed_tests_dir)
       endif
+    elif 'program' in entry
+      program = entry['program']
+      args = []
+      installed_command = [installed_tests_dir / program.name()]
     else
       program = executable(
         id,

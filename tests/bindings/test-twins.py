@@ -1,0 +1,64 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Each function that a library exports is in its typelib, or has a twin there."""
+
+import re
+import subprocess
+import sys
+import xml.etree.ElementTree as ET
+
+C = "{http://www.gtk.org/introspection/c/1.0}"
+GLIB = "{http://www.gtk.org/introspection/glib/1.0}"
+
+# A pattern for a function that only C can call, and the name of its twin.
+TWINS = {
+    r"(.*)_data": r"\1",
+    r"(.*)_with": r"\1_values",
+    r"(.*_new_wrapped)": r"\1_with_owner",
+    r"cug_tensor_new_from_dlpack": "cug_buffer_new_wrapped_with_owner",
+    r"cug_tensor_to_dlpack": "cug_tensor_share_address",
+}
+
+
+def list_exports(library):
+    table = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
+    return set(re.findall(r" T (\w+)", table))
+
+
+def takes_raw_pointer(function):
+    """The scanner accepts a bare gpointer, though no binding can fill one."""
+    parameters = function.findall("{*}parameters/{*}parameter")
+    implied = {each.get(key) for each in parameters for key in ("closure", "destroy")}
+    values = [each for i, each in enumerate(parameters) if str(i) not in implied]
+    values += function.findall("{*}return-value")
+    return any(value.find("{*}type[@name='gpointer']") is not None for value in values)
+
+
+def list_bound(gir):
+    bound = set()
+    for element in ET.parse(gir).iter():
+        bound.add(element.get(f"{GLIB}get-type"))
+        is_visible = element.get("introspectable") != "0" and not element.get("shadowed-by")
+        if is_visible and not takes_raw_pointer(element):
+            bound.add(element.get(f"{C}identifier"))
+    return bound
+
+
+def has_twin(name, bound):
+    matches = ((re.fullmatch(pattern, name), twin) for pattern, twin in TWINS.items())
+    return any(match and match.expand(twin) in bound for match, twin in matches)
+
+
+def main(library, gir):
+    exports = list_exports(library)
+    bound = list_bound(gir)
+    assert exports & bound, "the library and the GIR have nothing in common"
+
+    orphans = sorted(name for name in exports - bound if not has_twin(name, bound))
+    for name in orphans:
+        print(f"{name} cannot be called from the bindings, and has no twin that can")
+    return 1 if orphans else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
