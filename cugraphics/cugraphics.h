@@ -29,4 +29,4 @@
 #include <cugraphics/pixels/cug-convert.h>
 #include <cugraphics/pixels/cug-frame.h>
 
-/* gl */
+#include <cugraphics/gl/cug-gl-context.h>

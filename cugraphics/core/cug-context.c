@@ -57,22 +57,6 @@ drop_pushed (gpointer natives)
 
 static GPrivate pushed = G_PRIVATE_INIT (drop_pushed);
 
-static GWeakRef *
-new_weak_ref (gpointer object)
-{
-  GWeakRef *ref = g_new (GWeakRef, 1);
-
-  g_weak_ref_init (ref, object);
-  return ref;
-}
-
-static void
-free_weak_ref (gpointer ref)
-{
-  g_weak_ref_clear (ref);
-  g_free (ref);
-}
-
 static void
 cug_context_dispose (GObject *object)
 {
@@ -138,7 +122,7 @@ static void
 cug_context_init (CugContext *self)
 {
   g_mutex_init (&self->lock);
-  self->part_resources = g_hash_table_new_full (NULL, NULL, NULL, free_weak_ref);
+  self->part_resources = g_hash_table_new_full (NULL, NULL, NULL, cug_weak_ref_free);
 }
 
 static gboolean
@@ -168,7 +152,7 @@ new_for_native (CugNativeContext *native)
   self->main_context = g_main_context_ref_thread_default ();
   self->loss_source = cug_wakeup_source_new ("[cugraphics] context lost");
   g_source_set_priority (self->loss_source, G_PRIORITY_HIGH);
-  g_source_set_callback (self->loss_source, notify_lost, new_weak_ref (self), free_weak_ref);
+  g_source_set_callback (self->loss_source, notify_lost, cug_weak_ref_new (self), cug_weak_ref_free);
   g_source_attach (self->loss_source, self->main_context);
   cug_native_context_watch_loss (native, self->loss_source);
 
@@ -408,7 +392,7 @@ cug_context_get_part_resource (CugContext *self, CugPartWrapper wrap, GError **e
   /* Only a weak reference, because the resource holds the context. */
   gpointer resource = wrap (self, native, error);
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  g_hash_table_insert (self->part_resources, (gpointer) wrap, new_weak_ref (resource));
+  g_hash_table_insert (self->part_resources, (gpointer) wrap, cug_weak_ref_new (resource));
   return resource;
 }
 

@@ -55,3 +55,7 @@ cug_address_to_pointer (guint64 address)
 
 /* Sets the CLOSED error for @object. Always FALSE. */
 gboolean cug_fail_closed (gpointer object, GError **error);
+
+/* For callback data and tables. */
+GWeakRef *cug_weak_ref_new (gpointer object);
+void cug_weak_ref_free (gpointer ref);

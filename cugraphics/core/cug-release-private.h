@@ -18,5 +18,8 @@ void cug_release_drain (CugNativeContext *context);
 /* Has the thread finish and stop before the driver's own exit handlers run. */
 void cug_release_prepare_for_exit (void);
 
+/* The same for the exit handlers of a GL driver that has just started. */
+void cug_release_prepare_for_exit_again (void);
+
 /* Calls @func at exit, before that, to drop the references that the library keeps itself. */
 void cug_release_at_exit (void (*func) (void));

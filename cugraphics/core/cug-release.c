@@ -244,7 +244,7 @@ stop_at_exit (void)
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   gint64 last_moment = g_get_monotonic_time () + EXIT_DRIVER_PATIENCE;
-  while (thread != NULL && running_item == NULL && has_pending (NULL, G_MAXUINT64))
+  while (thread != NULL && !is_stopped && running_item == NULL && has_pending (NULL, G_MAXUINT64))
     {
       gint64 now = g_get_monotonic_time ();
 
@@ -262,6 +262,13 @@ stop_at_exit (void)
 }
 
 void
+cug_release_prepare_for_exit_again (void)
+{
+  if (atexit (stop_at_exit) != 0)
+    g_debug ("Pending releases will not be finished at exit");
+}
+
+void
 cug_release_prepare_for_exit (void)
 {
   static gsize registered;
@@ -269,8 +276,7 @@ cug_release_prepare_for_exit (void)
   /* Exit handlers run in reverse, so this comes after the driver has registered its own. */
   if (g_once_init_enter (&registered))
     {
-      if (atexit (stop_at_exit) != 0)
-        g_debug ("Pending releases will not be finished at exit");
+      cug_release_prepare_for_exit_again ();
       g_once_init_leave (&registered, TRUE);
     }
 }

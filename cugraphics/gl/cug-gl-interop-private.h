@@ -13,6 +13,11 @@ gboolean cug_native_gl_context_check_interop (CugNativeGLContext *self,
                                               const CugDeviceInfo *device,
                                               GError **error);
 
+/* The same, and then it tries a registration in the device's primary context. */
+gboolean cug_native_gl_context_try_interop (CugNativeGLContext *self,
+                                            const CugDeviceInfo *device,
+                                            GError **error);
+
 /* For a registration that failed with @result. If that is how the driver refuses interop as a
  * whole, the verdict becomes NOT_SUPPORTED and this gives TRUE. */
 gboolean cug_native_gl_context_note_refusal (CugNativeGLContext *self,

@@ -35,3 +35,27 @@ typedef enum
 /* Deletes a GL object of ours, from any thread and under any context: now if @self is current, and
  * otherwise when a context that owns the name is. Name 0 is ignored. */
 void cug_native_gl_context_delete (CugNativeGLContext *self, CugGLObjectKind kind, guintptr name);
+
+/* Whether the context that is current on this thread, if any, shares objects with @self. */
+gboolean cug_native_gl_context_shares_current (CugNativeGLContext *self);
+
+/* With @self current: runs its releases, and those that other contexts have left behind. */
+void cug_native_gl_context_drain (CugNativeGLContext *self);
+gboolean cug_native_gl_context_has_releases (CugNativeGLContext *self);
+
+/* If @self is current, drains it, and waits a little for the releases that are not ready. */
+void cug_native_gl_context_drain_patiently (CugNativeGLContext *self);
+
+/* Has @source made ready when a release is queued. Unwatch before dropping the source. */
+void cug_native_gl_context_watch (CugNativeGLContext *self, GSource *source);
+void cug_native_gl_context_unwatch (CugNativeGLContext *self, GSource *source);
+
+/* After a close or an unbind: if no object is left to drain @self, sees that something else does. */
+void cug_native_gl_context_review (CugNativeGLContext *self);
+
+/* For a native that nothing uses any more: deletes its sentinel, and a headless context itself.
+ * FALSE if that has been done. */
+gboolean cug_native_gl_context_retire (CugNativeGLContext *self);
+
+/* At exit: gives up the GL objects that still wait, which end with the process. */
+void cug_gl_release_give_up (void);

@@ -5,7 +5,10 @@
 
 #pragma once
 
-#include <cugraphics/gl/cug-gl-context.h>
+#include <cugraphics/core/cug-native-private.h>
+#include <cugraphics/gl/cug-egl-private.h>
+#include <cugraphics/gl/cug-gl-binding-private.h>
+#include <cugraphics/gl/cug-gl-sentinel-private.h>
 
 typedef struct _CugNativeGLContext CugNativeGLContext;
 
@@ -16,7 +19,57 @@ typedef struct
   char *vendor;
   char *renderer;
   char *version_string;
+  guint8 gpu_uuid[CUG_UUID_SIZE]; /* zero if GL does not tell */
 } CugGLInfo;
+
+/* Belongs to cug-gl-release.c, and is under its lock. */
+typedef struct
+{
+  GQueue funcs;
+  GQueue names;
+  GSList *watchers;
+  guint64 serial;       /* of the last change that another context could act on */
+  guint64 serial_swept; /* up to which this context has seen the others' changes */
+  gboolean is_listed;
+  gboolean has_job;
+  gboolean is_retired;  /* nothing uses the native: only the sentinel is left to delete */
+  gboolean is_finished; /* its GL objects are deleted, or given up */
+} CugGLQueue;
+
+struct _CugNativeGLContext
+{
+  CugNative parent;
+  CugGLBinding binding;
+  CugGLSentinel sentinel;
+  CugGLInfo info;
+
+  gboolean is_headless;
+  char *unmatched_devices; /* the EGL devices, if none of them was the CUDA device asked for */
+
+  int is_gone;     /* atomic: the context is known to be destroyed */
+  int n_objects;   /* atomic: the open CugGLContexts */
+  GWeakRef object; /* one of those */
+  CugGLQueue queue;
+
+  GMutex lock;
+  GCond unclaimed;
+  gboolean is_claimed; /* a thread of ours is about to bind it, or has it bound for releases */
+  GSList *attachments;
+  GHashTable *verdicts; /* CugDeviceInfo to GError */
+  int has_logged_staging;
+};
+
+/* The native of this thread's context, made on first use. */
+CugNativeGLContext *cug_native_gl_context_get_current (GError **error);
+
+/* The same, or NULL if the library has not met that context. */
+CugNativeGLContext *cug_native_gl_context_find_current (void);
+
+/* Whether a GLX context has an open object, or is current on this thread. */
+gboolean cug_native_gl_context_is_glx_in_use (void);
+
+/* Whether the context is known to be destroyed. */
+gboolean cug_native_gl_context_is_gone (CugNativeGLContext *self);
 
 CugNativeGLContext *cug_native_gl_context_ref (CugNativeGLContext *self);
 
