@@ -83,6 +83,7 @@ endif
 summary(
   {
     'CUDA toolkit': cuda_root,
+    'GPU architectures': ' '.join(gpu_architectures),
     'Introspection': build_introspection,
     'JavaScript': build_javascript,
     'Vala': build_vapi,

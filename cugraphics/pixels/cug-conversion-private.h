@@ -20,6 +20,12 @@ typedef struct
   double values[CUG_MAX_CHANNELS];
 } CugChannelValues;
 
+typedef struct
+{
+  double low;
+  double high;
+} CugValueRange;
+
 /* The fields of a conversion at one moment. All zero is all auto. */
 typedef struct
 {
@@ -33,9 +39,11 @@ typedef struct
   CugColorMap color_map;
   CugChannelValues scale;
   CugChannelValues bias;
-  double range_low;
-  double range_high;
+  CugValueRange range;
   CugRegion region;
+
+  /* Set by a plan: whether the tensor that the fields speak of is the source. */
+  gboolean describes_source;
 } CugConversionSettings;
 
 /* Fails for a field that no picture could make right. @self may be NULL. */
@@ -45,5 +53,10 @@ cug_conversion_get_settings (CugConversion *self, CugConversionSettings *setting
 static inline gboolean
 cug_conversion_settings_has_range (const CugConversionSettings *self)
 {
-  return self->range_low != 0 || self->range_high != 0;
+  return self->range.low != 0 || self->range.high != 0;
 }
+
+gboolean cug_conversion_settings_check (const CugConversionSettings *self, GError **error);
+
+CugChannelValues cug_channel_values_from_array (const double *values, gsize n_values);
+double *cug_channel_values_to_array (CugChannelValues self, gsize *n_values);

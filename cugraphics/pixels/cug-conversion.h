@@ -112,10 +112,10 @@ CUG_API void cug_conversion_set_alpha (CugConversion *self, CugAlphaMode alpha);
 CUG_API CugColorMap cug_conversion_get_color_map (CugConversion *self);
 CUG_API void cug_conversion_set_color_map (CugConversion *self, CugColorMap color_map);
 
-CUG_API double *cug_conversion_dup_scale (CugConversion *self, gsize *n_values);
+CUG_API double *cug_conversion_get_scale (CugConversion *self, gsize *n_values);
 CUG_API void cug_conversion_set_scale (CugConversion *self, const double *values, gsize n_values);
 
-CUG_API double *cug_conversion_dup_bias (CugConversion *self, gsize *n_values);
+CUG_API double *cug_conversion_get_bias (CugConversion *self, gsize *n_values);
 CUG_API void cug_conversion_set_bias (CugConversion *self, const double *values, gsize n_values);
 
 CUG_API void cug_conversion_get_range (CugConversion *self, double *low, double *high);

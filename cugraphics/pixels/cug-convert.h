@@ -15,6 +15,8 @@ CUG_API gboolean cug_tensor_convert_into (CugTensor *self,
                                           CugConversion *conversion,
                                           CugStream *stream,
                                           GError **error);
+CUG_API CugTensor *
+cug_tensor_to_rgba (CugTensor *self, CugConversion *conversion, CugStream *stream, GError **error);
 
 CUG_API CugTensor *
 cug_frame_convert (CugFrame *self, CugConversion *conversion, CugStream *stream, GError **error);
@@ -23,5 +25,7 @@ CUG_API gboolean cug_frame_convert_into (CugFrame *self,
                                          CugConversion *conversion,
                                          CugStream *stream,
                                          GError **error);
+CUG_API CugTensor *
+cug_frame_to_rgba (CugFrame *self, CugConversion *conversion, CugStream *stream, GError **error);
 
 G_END_DECLS

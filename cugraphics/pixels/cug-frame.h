@@ -47,8 +47,8 @@ G_DECLARE_FINAL_TYPE (CugFrame, cug_frame, CUG, FRAME, CugResource)
 CUG_API CugFrame *cug_frame_new_for_buffer (CugBuffer *buffer,
                                             CugFrameFormat format,
                                             CugColorSpace color_space,
-                                            int width,
-                                            int height,
+                                            guint width,
+                                            guint height,
                                             const gsize *pitches,
                                             gsize n_pitches,
                                             GError **error);
@@ -56,16 +56,16 @@ CUG_API CugFrame *cug_frame_new_for_planes (CugBuffer **planes,
                                             gsize n_planes,
                                             CugFrameFormat format,
                                             CugColorSpace color_space,
-                                            int width,
-                                            int height,
+                                            guint width,
+                                            guint height,
                                             const gsize *pitches,
                                             gsize n_pitches,
                                             GError **error);
 
 CUG_API CugFrameFormat cug_frame_get_format (CugFrame *self);
 CUG_API CugColorSpace cug_frame_get_color_space (CugFrame *self);
-CUG_API int cug_frame_get_width (CugFrame *self);
-CUG_API int cug_frame_get_height (CugFrame *self);
+CUG_API guint cug_frame_get_width (CugFrame *self);
+CUG_API guint cug_frame_get_height (CugFrame *self);
 CUG_API const gsize *cug_frame_get_pitches (CugFrame *self, gsize *n_planes);
 
 G_END_DECLS

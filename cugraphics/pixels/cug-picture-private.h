@@ -73,4 +73,18 @@ typedef struct
   CugColorSpace color_space;
 } CugPicture;
 
+/* Takes @tensor as a picture. An automatic @layout prefers the reading that gives @size, if any. */
+gboolean cug_picture_init_for_tensor (CugPicture *self,
+                                      CugTensor *tensor,
+                                      CugAccess access,
+                                      CugLayout layout,
+                                      const CugRegion *size,
+                                      GError **error);
+
+/* The shape of a new tensor with the format and layout of @self. Gives the number of dimensions. */
+gsize cug_picture_get_shape (const CugPicture *self, gint64 shape[4]);
+
+/* Of a tensor: the addresses of its lowest byte, and of the one after its highest. */
+void cug_picture_get_extent (const CugPicture *self, CUdeviceptr *start, CUdeviceptr *end);
+
 void cug_picture_clear (CugPicture *self);

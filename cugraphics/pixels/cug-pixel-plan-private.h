@@ -14,7 +14,7 @@
 
 #pragma once
 
-#include <cugraphics/pixels/cug-picture-private.h>
+#include <cugraphics/pixels/cug-pixel-module-private.h>
 
 typedef struct
 {
@@ -29,6 +29,7 @@ typedef struct
   CugPicture source;
   CugPicture target;
   gboolean region_is_of_target;
+  const CugPixelModule *module; /* a part of the context */
 } CugPixelPlan;
 
 /* From an image to @target, or to a tensor from cug_pixel_plan_allocate() if that is NULL. */
@@ -64,7 +65,8 @@ gboolean cug_pixel_plan_init_convert (CugPixelPlan *self,
                                       CugConversion *conversion,
                                       GError **error);
 
-/* Makes the target of a plan that was given none, in the order of @stream. */
+/* Makes the target of a plan that was given none, in the order of @stream. After
+ * cug_pixel_plan_init_present(), it makes an HWC tensor to take the place of the image. */
 CugTensor *cug_pixel_plan_allocate (CugPixelPlan *self,
                                     CugContext *context,
                                     CugStream *stream,

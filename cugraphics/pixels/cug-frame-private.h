@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/pixels/cug-picture-private.h>
+
+/* Fails as cug_resource_acquire() does. */
+gboolean cug_frame_acquire (CugFrame *self, CugPicture *picture, GError **error);
+
+/* The bytes of @plane from its first sample to its last; 0 for a plane that the format lacks. */
+gsize cug_frame_get_plane_size (const CugPicture *picture, guint plane);

@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/pixels/cug-pixel-module-private.h>
+#include <cugraphics/pixels/cug-pixel-placement-private.h>
+#include <string.h>
+
+#define MAX_GRID_HEIGHT 65535
+
+/* The fat binary of kernels/cug-pixel-kernels.cu. */
+extern const unsigned long long cug_pixel_code[];
+
+typedef struct
+{
+  const char *name;
+  int rows; /* for each thread */
+  CugPixelForm source;
+  CugPixelForm target;
+} Kernel;
+
+enum
+{
+  KERNEL_SINGLE,
+  KERNEL_COPY,
+  KERNEL_ANY_PAIR,
+  FIRST_PAIR_KERNEL,
+};
+
+#define PAIR_KERNEL(a, a_channels, a_packing, b, b_channels, b_packing, rows)                     \
+  { G_STRINGIFY (CUG_PIXEL_PAIR_NAME (a, a_channels, a_packing, b, b_channels, b_packing)), rows, \
+    CUG_FORM_##a (a_channels, a_packing), CUG_FORM_##b (b_channels, b_packing) },
+
+static const Kernel kernels[] = { [KERNEL_SINGLE] = { "cug_pixels_single", 1 },
+                                  [KERNEL_COPY] = { "cug_pixels_copy", CUG_PIXEL_COPY_ROWS },
+                                  [KERNEL_ANY_PAIR] = { "cug_pixels_any_pair",
+                                                        CUG_PIXEL_ANY_PAIR_ROWS },
+                                  CUG_PIXEL_PAIRS (PAIR_KERNEL) };
+
+struct _CugPixelModule
+{
+  CugNative parent;
+  CUmodule handle;
+  CUfunction functions[G_N_ELEMENTS (kernels)];
+};
+
+static void
+release_module (CugNative *native)
+{
+  CugPixelModule *self = (CugPixelModule *) native;
+
+  if (self->handle != NULL)
+    CUG_RELEASE (native->context, ModuleUnload, self->handle);
+}
+
+static const CugNativeClass module_class = {
+  .name = "pixel kernels",
+  .size = sizeof (CugPixelModule),
+  .release = release_module,
+  .release_blocks = TRUE,
+};
+
+/* Loading a function may wait for the GPU, so none is left for a later frame to load. */
+static gboolean
+load_module (CugNative *native, GError **error)
+{
+  CugPixelModule *self = (CugPixelModule *) native;
+
+  if (!CUG_CALL (native->context, error, ModuleLoadDataEx, &self->handle, cug_pixel_code, 0, NULL,
+                 NULL))
+    return FALSE;
+  for (gsize i = 0; i < G_N_ELEMENTS (kernels); i++)
+    if (!CUG_CALL (native->context, error, ModuleGetFunction, &self->functions[i], self->handle,
+                   kernels[i].name))
+      return FALSE;
+  return TRUE;
+}
+
+const CugPixelModule *
+cug_pixel_module_get (CugNativeContext *context, GError **error)
+{
+  return cug_native_context_get_part (context, &module_class, load_module, error);
+}
+
+static gboolean
+is_row_of_elements (const CugPixelSide *side)
+{
+  return side->form.packing == CUG_PACKING_PACKED &&
+         side->pixel_stride == (gint64) side->form.size * side->form.channels;
+}
+
+static gboolean
+treats_elements_alike (const CugPixelJob *job)
+{
+  const guint steps_for_any = CUG_STEP_SATURATE | CUG_STEP_SCALE_SOURCE | CUG_STEP_SCALE_TARGET;
+
+  for (int c = 1; c < job->source.form.channels; c++)
+    if (job->scale[c] != job->scale[0] || job->bias[c] != job->bias[0])
+      return FALSE;
+  return is_row_of_elements (&job->source) && is_row_of_elements (&job->target) &&
+         job->source.form.channels == job->target.form.channels && !(job->steps & ~steps_for_any);
+}
+
+/* Takes the elements of each row in fours, which gives every thread more to move. */
+static void
+regroup_into_four_channels (CugPixelJob *job)
+{
+  const int channels = job->source.form.channels;
+
+  if (channels == 4 || !treats_elements_alike (job) ||
+      ((job->width * channels) | (job->source.x * channels) | (job->target.x * channels)) % 4 != 0)
+    return;
+
+  CugPixelJob wide = *job;
+  CugPixelSide *sides[] = { &wide.source, &wide.target };
+
+  wide.width = job->width * channels / 4;
+  for (gsize i = 0; i < G_N_ELEMENTS (sides); i++)
+    {
+      sides[i]->x = sides[i]->x * channels / 4;
+      sides[i]->form.channels = 4;
+      sides[i]->pixel_stride = 4 * (gint64) sides[i]->form.size;
+    }
+  for (int c = 1; c < 4; c++)
+    {
+      wide.scale[c] = job->scale[0];
+      wide.bias[c] = job->bias[0];
+    }
+  if (cug_pixel_job_allows_runs (&wide))
+    *job = wide;
+}
+
+static gboolean
+is_plain_copy (const CugPixelJob *job)
+{
+  return !job->is_arithmetic && job->steps == 0 && job->source.form.size == job->target.form.size &&
+         treats_elements_alike (job) &&
+         job->width * job->source.pixel_stride % CUG_PIXEL_WIDEST_ACCESS == 0 &&
+         cug_pixel_side_has_aligned_rows (&job->source, CUG_PIXEL_WIDEST_ACCESS) &&
+         cug_pixel_side_has_aligned_rows (&job->target, CUG_PIXEL_WIDEST_ACCESS);
+}
+
+static guint
+find_pair_kernel (const CugPixelJob *job)
+{
+  for (guint i = FIRST_PAIR_KERNEL; i < G_N_ELEMENTS (kernels); i++)
+    if (memcmp (&kernels[i].source, &job->source.form, sizeof (CugPixelForm)) == 0 &&
+        memcmp (&kernels[i].target, &job->target.form, sizeof (CugPixelForm)) == 0)
+      return i;
+  return KERNEL_ANY_PAIR;
+}
+
+static guint
+count_shared_bytes (const CugPixelForm *target)
+{
+  const int pixel_size = target->size * target->channels;
+  const int piece_size = CUG_PIXEL_PIECE_SIZE (pixel_size);
+  const int n_pieces = CUG_PIXEL_RUN * pixel_size / piece_size;
+
+  if (target->packing != CUG_PACKING_PACKED || n_pieces == 1)
+    return 0;
+  return CUG_PIXEL_SHARED_PIECES (n_pieces) * piece_size;
+}
+
+static guint
+divide_up (guint total, guint part)
+{
+  return (total + part - 1) / part;
+}
+
+gboolean
+cug_pixel_module_launch (const CugPixelModule *self,
+                         CugWork *work,
+                         CugPixelJob *job,
+                         GError **error)
+{
+  guint kernel = KERNEL_SINGLE;
+  guint n_columns = job->width;
+  guint shared_bytes = 0;
+
+  if (is_plain_copy (job))
+    {
+      const int pixel_size = (int) job->source.pixel_stride;
+
+      kernel = KERNEL_COPY;
+      job->width *= pixel_size;
+      job->source.x *= pixel_size;
+      job->target.x *= pixel_size;
+      n_columns = job->width / CUG_PIXEL_WIDEST_ACCESS;
+    }
+  else if (cug_pixel_job_allows_runs (job))
+    {
+      regroup_into_four_channels (job);
+      kernel = find_pair_kernel (job);
+      n_columns = job->width / CUG_PIXEL_RUN;
+      shared_bytes = count_shared_bytes (&job->target.form);
+    }
+  else
+    {
+      cug_pixel_side_prepare_for_single (&job->source);
+      cug_pixel_side_prepare_for_single (&job->target);
+    }
+
+  const guint block_width = 32;
+  const guint block_height = CUG_PIXEL_BLOCK_SIZE / block_width;
+  const guint n_block_rows = divide_up (job->height, block_height * kernels[kernel].rows);
+  const guint grid_depth = divide_up (n_block_rows, MAX_GRID_HEIGHT);
+  void *parameters[] = { job };
+
+  return CUG_CALL (work->context, error, LaunchKernel, self->functions[kernel],
+                   divide_up (n_columns, block_width), divide_up (n_block_rows, grid_depth),
+                   grid_depth, block_width, block_height, 1, shared_bytes, work->handle, parameters,
+                   NULL);
+}

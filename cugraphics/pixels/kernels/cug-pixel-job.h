@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the library tells the pixel kernels. This folder is compiled as CUDA and as plain C. */
+
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The fast kernels move runs of this many pixels along a row. */
+#define CUG_PIXEL_RUN 4
+#define CUG_PIXEL_MAX_ROWS 4
+#define CUG_PIXEL_BLOCK_SIZE 128
+#define CUG_PIXEL_WIDEST_ACCESS 16
+
+typedef enum
+{
+  CUG_NUMBER_UNORM,
+  CUG_NUMBER_UNSIGNED,
+  CUG_NUMBER_SIGNED, /* normalized or not */
+  CUG_NUMBER_HALF,
+  CUG_NUMBER_BFLOAT,
+  CUG_NUMBER_FLOAT,
+} CugNumber;
+
+typedef enum
+{
+  CUG_PACKING_PACKED, /* the channels of a pixel lie together */
+  CUG_PACKING_PLANAR,
+  CUG_PACKING_NV12,
+  CUG_PACKING_I420,
+  CUG_PACKING_P010,
+  CUG_PACKING_YUY2,
+} CugPacking;
+
+typedef enum
+{
+  CUG_PLACE_MEMORY,
+  CUG_PLACE_SURFACE,
+  CUG_PLACE_SURFACE_3D,
+  CUG_PLACE_SURFACE_LAYERED,
+} CugPlace;
+
+/* A kernel that knows its forms when it is compiled keeps only their code. */
+typedef struct
+{
+  int32_t number;   /* CugNumber */
+  int32_t size;     /* of one channel, in bytes */
+  int32_t channels; /* as stored */
+  int32_t packing;  /* CugPacking */
+} CugPixelForm;
+
+typedef struct
+{
+  uint64_t address; /* or the surface */
+  int64_t pitch;
+  int64_t pixel_stride;
+  int64_t channel_stride;
+  CugPixelForm form;
+  int32_t place; /* CugPlace */
+
+  /* Where the job starts. In memory, x is part of the address, except for YUV. */
+  int32_t x;
+  int32_t y;
+  int32_t z;
+} CugPixelSide;
+
+typedef struct
+{
+  uint64_t addresses[2]; /* of the planes after the first */
+  int64_t pitches[2];
+  float luma_scale;
+  float black;
+  float neutral;
+  float red_from_v;
+  float green_from_u;
+  float green_from_v;
+  float blue_from_u;
+} CugPixelYuv;
+
+/* What happens between reading and writing, in this order. */
+typedef enum
+{
+  CUG_STEP_COLOR_MAP = 1 << 0, /* scales and swaps by itself, and ends the steps */
+  CUG_STEP_SATURATE = 1 << 1,  /* between int32 and uint32 */
+  CUG_STEP_SCALE_SOURCE = 1 << 2,
+  CUG_STEP_PREMULTIPLY = 1 << 3,
+  CUG_STEP_UNPREMULTIPLY = 1 << 4,
+  CUG_STEP_MAKE_OPAQUE = 1 << 5,
+  CUG_STEP_SCALE_TARGET = 1 << 6,
+  CUG_STEP_SWAP = 1 << 7,
+} CugPixelStep;
+
+typedef struct
+{
+  CugPixelSide source;
+  CugPixelSide target;
+  CugPixelYuv yuv;
+  int32_t width;
+  int32_t height;
+  int32_t row_step; /* through the source: 1 or -1 */
+
+  /* Whether values travel as floats. Otherwise they keep their bits. */
+  int32_t is_arithmetic;
+  uint32_t steps;
+
+  /* 1 / the source's largest value, as a sum, so that the quotient is correctly rounded. */
+  float source_unit[2];
+  float source_floor;
+
+  float scale[4];
+  float bias[4];
+  int32_t color_map;
+  uint32_t opaque;    /* the bits of an opaque alpha, as values travel */
+  float alpha_unit;   /* 1 / opaque */
+  uint32_t saturated; /* what replaces an integer whose top bit is set */
+
+  float target_unit;
+  int64_t target_lowest;
+  int64_t target_highest;
+} CugPixelJob;
+
+// clang-format off
+#define CUG_FORM_u8(channels, packing) { CUG_NUMBER_UNORM, 1, channels, CUG_PACKING_##packing }
+#define CUG_FORM_u16(channels, packing) { CUG_NUMBER_UNORM, 2, channels, CUG_PACKING_##packing }
+#define CUG_FORM_f16(channels, packing) { CUG_NUMBER_HALF, 2, channels, CUG_PACKING_##packing }
+#define CUG_FORM_bf16(channels, packing) { CUG_NUMBER_BFLOAT, 2, channels, CUG_PACKING_##packing }
+#define CUG_FORM_f32(channels, packing) { CUG_NUMBER_FLOAT, 4, channels, CUG_PACKING_##packing }
+
+#define CUG_PIXEL_BOTH_WAYS(X, a, a_channels, a_packing, b, b_channels, b_packing, rows) \
+  X (a, a_channels, a_packing, b, b_channels, b_packing, rows) \
+  X (b, b_channels, b_packing, a, a_channels, a_packing, rows)
+
+/* The pairs of forms that have a kernel of their own, with the rows that a thread takes. They move
+ * so few bytes a pixel that the branches of the kernel for any pair would show.
+ * X (source type, channels, packing, target type, channels, packing, rows) */
+#define CUG_PIXEL_PAIRS(X) \
+  X (u8, 4, PACKED, u8, 4, PACKED, CUG_ROWS_A) \
+  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, u8, 3, PACKED, CUG_ROWS_A) \
+  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, u8, 3, PLANAR, CUG_ROWS_A) \
+  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, u8, 4, PLANAR, CUG_ROWS_A) \
+  CUG_PIXEL_BOTH_WAYS (X, u8, 3, PACKED, u8, 3, PLANAR, CUG_ROWS_A) \
+  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, f16, 3, PLANAR, CUG_ROWS_B) \
+  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, f16, 4, PACKED, CUG_ROWS_B) \
+  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, bf16, 3, PACKED, CUG_ROWS_B) \
+  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, f32, 3, PLANAR, CUG_ROWS_B) \
+  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, f32, 4, PACKED, CUG_ROWS_B) \
+  CUG_PIXEL_BOTH_WAYS (X, u8, 3, PACKED, f16, 3, PLANAR, CUG_ROWS_B) \
+  X (u8, 1, PACKED, u8, 4, PACKED, CUG_ROWS_A) \
+  X (f32, 1, PACKED, u8, 4, PACKED, CUG_ROWS_A) \
+  X (u8, 3, NV12, u8, 4, PACKED, CUG_ROWS_A) \
+  X (u8, 3, I420, u8, 4, PACKED, CUG_ROWS_A) \
+  X (u16, 3, P010, u8, 4, PACKED, CUG_ROWS_A) \
+  X (u8, 3, YUY2, u8, 4, PACKED, CUG_ROWS_A)
+
+#define CUG_PIXEL_PAIR_NAME(a, a_channels, a_packing, b, b_channels, b_packing) \
+  cug_pixels_##a##x##a_channels##_##a_packing##_to_##b##x##b_channels##_##b_packing
+// clang-format on
+
+#ifndef CUG_ROWS_A
+#define CUG_ROWS_A 4
+#define CUG_ROWS_B 2
+#define CUG_PIXEL_COPY_ROWS 2
+#define CUG_PIXEL_ANY_PAIR_ROWS 2
+#endif
+
+#ifdef __CUDACC__
+#define CUG_PIXEL_FUNC static __device__ __forceinline__
+#define CUG_UNROLL _Pragma ("unroll")
+#else
+#define CUG_PIXEL_FUNC static inline
+#define CUG_UNROLL
+#endif
+
+/* The widest access that divides a run of packed pixels of @pixel_size bytes. */
+#define CUG_PIXEL_PIECE_SIZE(pixel_size) \
+  ((pixel_size) % 4 == 0 ? 16 : (pixel_size) % 2 == 0 ? 8 : 4)
+
+/* The shared memory, in pieces, through which a block writes runs of @n_pieces. Every eighth piece
+ * is followed by a gap, which spreads the threads over the banks. */
+#define CUG_PIXEL_SHARED_PIECES(n_pieces) (CUG_PIXEL_BLOCK_SIZE * (n_pieces) *9 / 8)

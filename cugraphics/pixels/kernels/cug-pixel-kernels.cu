@@ -1,0 +1,253 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The entry points of the pixel kernels, and the GPU's side of cug-pixel-platform.h. */
+
+#include "cug-pixel-runs.h"
+#include "cug-pixel-single.h"
+
+/* Calls @func with a value of the type that is @size bytes long. */
+template <typename Func>
+CUG_PIXEL_FUNC void
+with_type_of_size (int size, Func func)
+{
+  if (size == 16)
+    func (uint4 ());
+  else if (size == 8)
+    func (uint2 ());
+  else if (size == 4)
+    func (uint32_t ());
+  else if (size == 2)
+    func (uint16_t ());
+  else
+    func (uint8_t ());
+}
+
+template <typename Type>
+CUG_PIXEL_FUNC void
+to_words (Type value, uint32_t *words)
+{
+  if constexpr (sizeof (Type) <= 4)
+    words[0] = value;
+  else
+    {
+      words[0] = value.x;
+      words[1] = value.y;
+    }
+  if constexpr (sizeof (Type) == 16)
+    {
+      words[2] = value.z;
+      words[3] = value.w;
+    }
+}
+
+template <typename Type>
+CUG_PIXEL_FUNC Type
+from_words (const uint32_t *words)
+{
+  if constexpr (sizeof (Type) == 16)
+    return make_uint4 (words[0], words[1], words[2], words[3]);
+  else if constexpr (sizeof (Type) == 8)
+    return make_uint2 (words[0], words[1]);
+  else
+    return (Type) words[0];
+}
+
+CUG_PIXEL_FUNC void
+load_memory (CugThread, uint64_t address, int size, uint32_t *words)
+{
+  with_type_of_size (size, [&] (auto value) {
+    to_words (*(const decltype (value) *) __cvta_global_to_generic (address), words);
+  });
+}
+
+CUG_PIXEL_FUNC void
+store_memory (CugThread, uint64_t address, int size, const uint32_t *words)
+{
+  with_type_of_size (size, [&] (auto value) {
+    using Type = decltype (value);
+    *(Type *) __cvta_global_to_generic (address) = from_words<Type> (words);
+  });
+}
+
+/* Out of bounds, a surface access does nothing. A trap would cost the process its context. */
+CUG_PIXEL_FUNC void
+load_surface (CugThread,
+              const CugPixelSide *side,
+              int place,
+              int offset,
+              int y,
+              int size,
+              uint32_t *words)
+{
+  with_type_of_size (size, [&] (auto value) {
+    if (place == CUG_PLACE_SURFACE)
+      surf2Dread (&value, side->address, offset, y, cudaBoundaryModeZero);
+    else if (place == CUG_PLACE_SURFACE_3D)
+      surf3Dread (&value, side->address, offset, y, side->z, cudaBoundaryModeZero);
+    else
+      surf2DLayeredread (&value, side->address, offset, y, side->z, cudaBoundaryModeZero);
+    to_words (value, words);
+  });
+}
+
+CUG_PIXEL_FUNC void
+store_surface (CugThread,
+               const CugPixelSide *side,
+               int place,
+               int offset,
+               int y,
+               int size,
+               const uint32_t *words)
+{
+  with_type_of_size (size, [&] (auto value) {
+    value = from_words<decltype (value)> (words);
+    if (place == CUG_PLACE_SURFACE)
+      surf2Dwrite (value, side->address, offset, y, cudaBoundaryModeZero);
+    else if (place == CUG_PLACE_SURFACE_3D)
+      surf3Dwrite (value, side->address, offset, y, side->z, cudaBoundaryModeZero);
+    else
+      surf2DLayeredwrite (value, side->address, offset, y, side->z, cudaBoundaryModeZero);
+  });
+}
+
+extern __shared__ uint4 shared_pieces[];
+
+CUG_PIXEL_FUNC void
+trade_pieces (CugThread thread,
+              uint32_t *words,
+              int piece_size,
+              int n_pieces,
+              int *first,
+              int *step)
+{
+  const unsigned start = thread.y * thread.n_lanes * n_pieces;
+
+  with_type_of_size (piece_size, [&] (auto value) {
+    using Type = decltype (value);
+    auto slot = [&] (unsigned index) -> Type & {
+      /* An odd count spreads over the banks by itself. */
+      return ((Type *) shared_pieces)[n_pieces % 2 == 0 ? index + index / 8 : index];
+    };
+
+    CUG_FOR (i, n_pieces)
+      slot (start + thread.lane * n_pieces + i) = from_words<Type> (&words[i * piece_size / 4]);
+    __syncwarp ();
+    CUG_FOR (i, n_pieces)
+      to_words (slot (start + i * thread.n_lanes + thread.lane), &words[i * piece_size / 4]);
+    __syncwarp ();
+  });
+
+  *first = thread.lane;
+  *step = thread.n_lanes;
+}
+
+CUG_PIXEL_FUNC uint32_t
+pick_bytes (uint32_t low, uint32_t high, uint32_t selector)
+{
+  return __byte_perm (low, high, selector);
+}
+
+CUG_PIXEL_FUNC float
+float_from_bits (uint32_t bits)
+{
+  return __uint_as_float (bits);
+}
+
+CUG_PIXEL_FUNC uint32_t
+float_to_bits (float value)
+{
+  return __float_as_uint (value);
+}
+
+CUG_PIXEL_FUNC float
+float_from_half (uint32_t bits)
+{
+  float value;
+
+  asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"((uint16_t) bits));
+  return value;
+}
+
+CUG_PIXEL_FUNC uint32_t
+float_to_half (float value)
+{
+  uint32_t bits;
+
+  asm("{ .reg .b16 half; cvt.rn.f16.f32 half, %1; mov.b32 %0, { half, half }; }"
+      : "=r"(bits)
+      : "f"(value));
+  return bits;
+}
+
+CUG_PIXEL_FUNC double
+double_from_bits (uint64_t bits)
+{
+  return __longlong_as_double ((long long) bits);
+}
+
+CUG_PIXEL_FUNC float
+multiply_add (float a, float b, float c)
+{
+  return __fmaf_rn (a, b, c);
+}
+
+CUG_PIXEL_FUNC float
+reciprocal (float value)
+{
+  float result;
+
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(value));
+  return result;
+}
+
+CUG_PIXEL_FUNC float
+clamp_to_unit (float value)
+{
+  return __saturatef (value);
+}
+
+CUG_PIXEL_FUNC int32_t
+round_to_signed (float value)
+{
+  return __float2int_rn (value);
+}
+
+CUG_PIXEL_FUNC uint32_t
+round_to_unsigned (float value)
+{
+  return __float2uint_rn (value);
+}
+
+/* The grid's z continues its y, which ends at 65535. */
+CUG_PIXEL_FUNC CugThread
+get_thread (void)
+{
+  return { (int) (blockIdx.x * blockDim.x + threadIdx.x),
+           (int) threadIdx.x,
+           (int) blockDim.x,
+           (int) threadIdx.y,
+           (int) (blockIdx.z * gridDim.y + blockIdx.y),
+           (int) blockDim.y,
+           nullptr };
+}
+
+#define CUG_KERNEL(name) \
+  extern "C" __global__ void __launch_bounds__ (CUG_PIXEL_BLOCK_SIZE) name (const CugPixelJob job)
+
+CUG_KERNEL (cug_pixels_single) { convert_single (get_thread (), &job); }
+
+CUG_KERNEL (cug_pixels_copy) { copy_rows (get_thread (), &job); }
+
+CUG_KERNEL (cug_pixels_any_pair)
+{
+  convert_runs (get_thread (), &job, job.source.form, job.target.form, CUG_PIXEL_ANY_PAIR_ROWS);
+}
+
+#define CUG_PAIR_KERNEL(a, a_channels, a_packing, b, b_channels, b_packing, rows)       \
+  CUG_KERNEL (CUG_PIXEL_PAIR_NAME (a, a_channels, a_packing, b, b_channels, b_packing)) \
+  {                                                                                     \
+    convert_runs (get_thread (), &job, CUG_FORM_##a (a_channels, a_packing),            \
+                  CUG_FORM_##b (b_channels, b_packing), rows);                          \
+  }
+
+CUG_PIXEL_PAIRS (CUG_PAIR_KERNEL)

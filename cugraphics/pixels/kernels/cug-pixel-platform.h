@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the per-thread code asks of the machine. cug-pixel-kernels.cu defines it for the GPU. */
+
+#pragma once
+
+#include "cug-pixel-job.h"
+
+typedef struct
+{
+  int x;            /* among all threads */
+  int lane;         /* the same within its block */
+  int n_lanes;      /* the width of a block, at most a warp */
+  int y;            /* within its block */
+  int block_y;      /* among all blocks */
+  int block_height; /* in threads */
+  void *host;       /* unused on the GPU */
+} CugThread;
+
+/* One aligned access of 1, 2, 4, 8 or 16 bytes. A short load clears the rest of its word. */
+CUG_PIXEL_FUNC void load_memory (CugThread thread, uint64_t address, int size, uint32_t *words);
+CUG_PIXEL_FUNC void
+store_memory (CugThread thread, uint64_t address, int size, const uint32_t *words);
+
+/* The same on a surface, @offset bytes into row @y. */
+CUG_PIXEL_FUNC void load_surface (CugThread thread,
+                                  const CugPixelSide *side,
+                                  int place,
+                                  int offset,
+                                  int y,
+                                  int size,
+                                  uint32_t *words);
+CUG_PIXEL_FUNC void store_surface (CugThread thread,
+                                   const CugPixelSide *side,
+                                   int place,
+                                   int offset,
+                                   int y,
+                                   int size,
+                                   const uint32_t *words);
+
+/* The threads in a row of a block each bring @n_pieces of a stretch of bytes, and may trade them so
+ * that neighbours store neighbouring pieces. This one gets the pieces @first + i * @step. */
+CUG_PIXEL_FUNC void trade_pieces (CugThread thread,
+                                  uint32_t *words,
+                                  int piece_size,
+                                  int n_pieces,
+                                  int *first,
+                                  int *step);
+
+/* Each nibble of @selector picks one of the eight bytes. */
+CUG_PIXEL_FUNC uint32_t pick_bytes (uint32_t low, uint32_t high, uint32_t selector);
+
+CUG_PIXEL_FUNC float float_from_bits (uint32_t bits);
+CUG_PIXEL_FUNC uint32_t float_to_bits (float value);
+CUG_PIXEL_FUNC float float_from_half (uint32_t bits);
+CUG_PIXEL_FUNC uint32_t float_to_half (float value);
+CUG_PIXEL_FUNC double double_from_bits (uint64_t bits);
+
+/* Rounded once. */
+CUG_PIXEL_FUNC float multiply_add (float a, float b, float c);
+CUG_PIXEL_FUNC float reciprocal (float value);
+
+/* These clamp, and turn NaN into 0. Ties round to even. */
+CUG_PIXEL_FUNC float clamp_to_unit (float value);
+CUG_PIXEL_FUNC int32_t round_to_signed (float value);
+CUG_PIXEL_FUNC uint32_t round_to_unsigned (float value);

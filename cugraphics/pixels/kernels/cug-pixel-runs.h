@@ -1,0 +1,296 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The fast kernels, for aligned rows in memory or on a 2D surface. A thread takes a run of pixels
+ * in each of a few rows. Each dispatch here calls on with constants, so all stays in registers. */
+
+#pragma once
+
+#include "cug-pixel-words.h"
+
+#define CUG_RUN_WORDS (4 * CUG_PIXEL_RUN)
+
+/* Threads past the end of the row stay, to store the pieces that they trade for. */
+CUG_PIXEL_FUNC int
+get_source_column (CugThread thread, const CugPixelJob *job)
+{
+  int x = thread.x * CUG_PIXEL_RUN;
+
+  return job->source.x + (x < job->width ? x : 0);
+}
+
+CUG_PIXEL_FUNC void
+load_runs (CugThread thread,
+           const CugPixelJob *job,
+           int place,
+           int pixel_size,
+           int n_rows,
+           uint32_t words[][CUG_RUN_WORDS])
+{
+  const int piece_size = CUG_PIXEL_PIECE_SIZE (pixel_size);
+  const int offset = get_source_column (thread, job) * pixel_size;
+
+  CUG_FOR (row, n_rows)
+    CUG_FOR (piece, CUG_PIXEL_RUN * pixel_size / piece_size)
+      load_from_row (thread, &job->source, place, offset + piece * piece_size,
+                     get_source_row (thread, job, n_rows, row), piece_size,
+                     &words[row][piece * piece_size / 4]);
+}
+
+CUG_PIXEL_FUNC void
+read_packed_runs (CugThread thread,
+                  const CugPixelJob *job,
+                  int size,
+                  int channels,
+                  int n_rows,
+                  CugPixel *pixels)
+{
+  uint32_t words[CUG_PIXEL_MAX_ROWS][CUG_RUN_WORDS];
+
+  if (channels != 3 && job->source.place != CUG_PLACE_MEMORY)
+    load_runs (thread, job, CUG_PLACE_SURFACE, size * channels, n_rows, words);
+  else
+    load_runs (thread, job, CUG_PLACE_MEMORY, size * channels, n_rows, words);
+
+  CUG_FOR (i, n_rows * CUG_PIXEL_RUN)
+    CUG_FOR (c, channels)
+      pixels[i].channels[c] =
+          get_element (words[i / CUG_PIXEL_RUN], size, i % CUG_PIXEL_RUN * channels + c);
+}
+
+CUG_PIXEL_FUNC void
+read_planar_runs (CugThread thread,
+                  const CugPixelJob *job,
+                  int size,
+                  int channels,
+                  int n_rows,
+                  CugPixel *pixels)
+{
+  const CugPixelSide *side = &job->source;
+  const int offset = get_source_column (thread, job) * size;
+  uint32_t words[CUG_PIXEL_MAX_ROWS][4][CUG_PIXEL_RUN] = { { { 0 } } };
+
+  CUG_FOR (row, n_rows)
+    CUG_FOR (c, 4)
+      if (c < 2 || c < channels)
+        load_memory (thread,
+                     get_address (side->address, side->pitch, offset + c * side->channel_stride,
+                                  get_source_row (thread, job, n_rows, row)),
+                     CUG_PIXEL_RUN * size, words[row][c]);
+
+  CUG_FOR (i, n_rows * CUG_PIXEL_RUN)
+    CUG_FOR (c, 4)
+      pixels[i].channels[c] = get_element (words[i / CUG_PIXEL_RUN][c], size, i % CUG_PIXEL_RUN);
+}
+
+CUG_PIXEL_FUNC void
+read_sized_runs (CugThread thread,
+                 const CugPixelJob *job,
+                 CugPixelForm form,
+                 int size,
+                 int n_rows,
+                 CugPixel *pixels)
+{
+  if (form.packing == CUG_PACKING_PLANAR)
+    read_planar_runs (thread, job, size, form.channels, n_rows, pixels);
+  else if (form.channels == 4)
+    read_packed_runs (thread, job, size, 4, n_rows, pixels);
+  else if (form.channels == 3)
+    read_packed_runs (thread, job, size, 3, n_rows, pixels);
+  else if (form.channels == 2)
+    read_packed_runs (thread, job, size, 2, n_rows, pixels);
+  else
+    read_packed_runs (thread, job, size, 1, n_rows, pixels);
+}
+
+CUG_PIXEL_FUNC void
+read_yuv_runs (CugThread thread, const CugPixelJob *job, int packing, int n_rows, CugPixel *pixels)
+{
+  CUG_FOR (row, n_rows)
+    read_yuv (thread, job, packing, get_source_column (thread, job),
+              get_source_row (thread, job, n_rows, row), pixels + (intptr_t) row * CUG_PIXEL_RUN,
+              CUG_PIXEL_RUN);
+}
+
+CUG_PIXEL_FUNC void
+read_runs (CugThread thread,
+           const CugPixelJob *job,
+           CugPixelForm form,
+           int n_rows,
+           CugPixel *pixels)
+{
+  if (form.packing < CUG_PACKING_NV12)
+    {
+      if (form.size == 1)
+        read_sized_runs (thread, job, form, 1, n_rows, pixels);
+      else if (form.size == 2)
+        read_sized_runs (thread, job, form, 2, n_rows, pixels);
+      else
+        read_sized_runs (thread, job, form, 4, n_rows, pixels);
+    }
+  else if (form.packing == CUG_PACKING_NV12)
+    read_yuv_runs (thread, job, CUG_PACKING_NV12, n_rows, pixels);
+  else if (form.packing == CUG_PACKING_I420)
+    read_yuv_runs (thread, job, CUG_PACKING_I420, n_rows, pixels);
+  else if (form.packing == CUG_PACKING_P010)
+    read_yuv_runs (thread, job, CUG_PACKING_P010, n_rows, pixels);
+  else
+    read_yuv_runs (thread, job, CUG_PACKING_YUY2, n_rows, pixels);
+}
+
+CUG_PIXEL_FUNC void
+write_packed_runs (CugThread thread,
+                   const CugPixelJob *job,
+                   int size,
+                   int channels,
+                   int n_rows,
+                   const CugPixel *pixels)
+{
+  const CugPixelSide *side = &job->target;
+  const int pixel_size = size * channels;
+  const int piece_size = CUG_PIXEL_PIECE_SIZE (pixel_size);
+  const int n_pieces = CUG_PIXEL_RUN * pixel_size / piece_size;
+  const int block_offset = (thread.x - thread.lane) * CUG_PIXEL_RUN * pixel_size;
+
+  CUG_FOR (row, n_rows)
+    {
+      const int y = get_row (thread, n_rows, row);
+      uint32_t elements[CUG_RUN_WORDS];
+      uint32_t words[CUG_RUN_WORDS];
+      int first = thread.lane;
+      int step = 0;
+
+      CUG_FOR (i, CUG_PIXEL_RUN * channels)
+        elements[i] = pixels[row * CUG_PIXEL_RUN + i / channels].channels[i % channels];
+      CUG_FOR (i, pixel_size)
+        words[i] = join_elements (elements, size, i);
+
+      /* Stores with gaps between the threads would write each memory sector in several parts. */
+      if (n_pieces > 1)
+        trade_pieces (thread, words, piece_size, n_pieces, &first, &step);
+
+      CUG_FOR (piece, n_pieces)
+        {
+          const int offset = block_offset + (first + piece * step) * piece_size;
+
+          if (y >= job->height || offset >= job->width * pixel_size)
+            continue;
+          if (channels != 3 && side->place != CUG_PLACE_MEMORY)
+            store_in_row (thread, side, CUG_PLACE_SURFACE, side->x * pixel_size + offset,
+                          side->y + y, piece_size, &words[piece * piece_size / 4]);
+          else
+            store_in_row (thread, side, CUG_PLACE_MEMORY, offset, y, piece_size,
+                          &words[piece * piece_size / 4]);
+        }
+    }
+}
+
+CUG_PIXEL_FUNC void
+write_planar_runs (CugThread thread,
+                   const CugPixelJob *job,
+                   int size,
+                   int channels,
+                   int n_rows,
+                   const CugPixel *pixels)
+{
+  const CugPixelSide *side = &job->target;
+  const int offset = thread.x * CUG_PIXEL_RUN * size;
+
+  CUG_FOR (row, n_rows)
+    {
+      const int y = get_row (thread, n_rows, row);
+
+      if (y >= job->height || offset >= job->width * size)
+        continue;
+
+      CUG_FOR (c, 4)
+        {
+          uint32_t elements[CUG_PIXEL_RUN];
+          uint32_t words[CUG_PIXEL_RUN];
+
+          if (c >= 2 && c >= channels)
+            continue;
+          CUG_FOR (i, CUG_PIXEL_RUN)
+            elements[i] = pixels[row * CUG_PIXEL_RUN + i].channels[c];
+          CUG_FOR (i, size)
+            words[i] = join_elements (elements, size, i);
+          store_memory (thread,
+                        get_address (side->address, side->pitch, offset + c * side->channel_stride,
+                                     y),
+                        CUG_PIXEL_RUN * size, words);
+        }
+    }
+}
+
+CUG_PIXEL_FUNC void
+write_sized_runs (CugThread thread,
+                  const CugPixelJob *job,
+                  CugPixelForm form,
+                  int size,
+                  int n_rows,
+                  const CugPixel *pixels)
+{
+  if (form.packing == CUG_PACKING_PLANAR)
+    write_planar_runs (thread, job, size, form.channels, n_rows, pixels);
+  else if (form.channels == 4)
+    write_packed_runs (thread, job, size, 4, n_rows, pixels);
+  else if (form.channels == 3)
+    write_packed_runs (thread, job, size, 3, n_rows, pixels);
+  else if (form.channels == 2)
+    write_packed_runs (thread, job, size, 2, n_rows, pixels);
+  else
+    write_packed_runs (thread, job, size, 1, n_rows, pixels);
+}
+
+CUG_PIXEL_FUNC void
+convert_runs (CugThread thread,
+              const CugPixelJob *job,
+              CugPixelForm source,
+              CugPixelForm target,
+              int n_rows)
+{
+  CugPixel pixels[CUG_PIXEL_MAX_ROWS * CUG_PIXEL_RUN];
+
+  read_runs (thread, job, source, n_rows, pixels);
+  convert_pixels (job, source, target, pixels, n_rows * CUG_PIXEL_RUN);
+
+  if (target.size == 1)
+    write_sized_runs (thread, job, target, 1, n_rows, pixels);
+  else if (target.size == 2)
+    write_sized_runs (thread, job, target, 2, n_rows, pixels);
+  else
+    write_sized_runs (thread, job, target, 4, n_rows, pixels);
+}
+
+/* For sides of one form. The job's width and both x count bytes. */
+CUG_PIXEL_FUNC void
+copy_rows (CugThread thread, const CugPixelJob *job)
+{
+  const int size = CUG_PIXEL_WIDEST_ACCESS;
+  const int offset = thread.x * size;
+  uint32_t words[CUG_PIXEL_COPY_ROWS][CUG_PIXEL_WIDEST_ACCESS / 4];
+
+  if (offset >= job->width)
+    return;
+
+  if (job->source.place != CUG_PLACE_MEMORY)
+    CUG_FOR (row, CUG_PIXEL_COPY_ROWS)
+      load_from_row (thread, &job->source, CUG_PLACE_SURFACE, job->source.x + offset,
+                     get_source_row (thread, job, CUG_PIXEL_COPY_ROWS, row), size, words[row]);
+  else
+    CUG_FOR (row, CUG_PIXEL_COPY_ROWS)
+      load_from_row (thread, &job->source, CUG_PLACE_MEMORY, offset,
+                     get_source_row (thread, job, CUG_PIXEL_COPY_ROWS, row), size, words[row]);
+
+  CUG_FOR (row, CUG_PIXEL_COPY_ROWS)
+    {
+      const int y = get_row (thread, CUG_PIXEL_COPY_ROWS, row);
+
+      if (y >= job->height)
+        continue;
+      if (job->target.place != CUG_PLACE_MEMORY)
+        store_in_row (thread, &job->target, CUG_PLACE_SURFACE, job->target.x + offset,
+                      job->target.y + y, size, words[row]);
+      else
+        store_in_row (thread, &job->target, CUG_PLACE_MEMORY, offset, y, size, words[row]);
+    }
+}

@@ -1,0 +1,324 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* From the source's numbers to the target's. Every kernel computes its values here, so all agree.
+ * Each step is a loop of its own, which makes one branch serve all the pixels of a thread. */
+
+#pragma once
+
+#include "cug-color-maps.h"
+#include "cug-pixel-platform.h"
+
+/* Each channel holds an element's bits, or those of the float that it stands for. */
+typedef struct
+{
+  uint32_t channels[4];
+} CugPixel;
+
+#define CUG_FOR(index, n) CUG_UNROLL for (int index = 0; index < (n); index++)
+
+/* Adding this to a small positive float leaves the nearest integer in the low bits. */
+#define CUG_ROUNDER 8388608.0F
+
+CUG_PIXEL_FUNC float
+get_channel (const CugPixel *pixel, int channel)
+{
+  return float_from_bits (pixel->channels[channel]);
+}
+
+CUG_PIXEL_FUNC void
+set_channel (CugPixel *pixel, int channel, float value)
+{
+  pixel->channels[channel] = float_to_bits (value);
+}
+
+CUG_PIXEL_FUNC float
+normalize (float value, float unit, float unit_rest)
+{
+  return multiply_add (value, unit, value * unit_rest);
+}
+
+CUG_PIXEL_FUNC int32_t
+extend_sign (uint32_t bits, int size)
+{
+  int shift = 32 - 8 * size;
+
+  return (int32_t) (bits << shift) >> shift;
+}
+
+CUG_PIXEL_FUNC uint32_t
+float_to_bfloat (float value)
+{
+  uint32_t bits = float_to_bits (value);
+
+  return value != value ? 0x7fff : (bits + 0x7fff + ((bits >> 16) & 1)) >> 16;
+}
+
+CUG_PIXEL_FUNC float
+decode_element (const CugPixelJob *job, int number, int size, uint32_t bits)
+{
+  float value;
+
+  switch (number)
+    {
+    case CUG_NUMBER_UNORM:
+      return normalize ((float) bits, job->source_unit[0], job->source_unit[1]);
+    case CUG_NUMBER_UNSIGNED:
+      return (float) bits;
+    case CUG_NUMBER_SIGNED:
+      value = (float) extend_sign (bits, size);
+      value = normalize (value, job->source_unit[0], job->source_unit[1]);
+      return value < job->source_floor ? job->source_floor : value;
+    case CUG_NUMBER_HALF:
+      return float_from_half (bits);
+    default:
+      return float_from_bits (bits << 16);
+    }
+}
+
+/* The bits above the element's size are left as they fall. */
+CUG_PIXEL_FUNC uint32_t
+encode_element (const CugPixelJob *job, int number, float value)
+{
+  uint32_t natural;
+  int32_t integer;
+
+  switch (number)
+    {
+    case CUG_NUMBER_UNORM:
+      return float_to_bits (multiply_add (clamp_to_unit (value), job->target_unit, CUG_ROUNDER));
+    case CUG_NUMBER_UNSIGNED:
+      natural = round_to_unsigned (value);
+      return natural < (uint32_t) job->target_highest ? natural : (uint32_t) job->target_highest;
+    case CUG_NUMBER_SIGNED:
+      integer = round_to_signed (value * job->target_unit);
+      integer = integer > (int32_t) job->target_lowest ? integer : (int32_t) job->target_lowest;
+      integer = integer < (int32_t) job->target_highest ? integer : (int32_t) job->target_highest;
+      return (uint32_t) integer;
+    case CUG_NUMBER_HALF:
+      return float_to_half (value);
+    default:
+      return float_to_bfloat (value);
+    }
+}
+
+CUG_PIXEL_FUNC void
+decode_as (const CugPixelJob *job, int number, CugPixelForm form, CugPixel *pixels, int n)
+{
+  CUG_FOR (c, 4)
+    if (c < form.channels)
+      CUG_FOR (i, n)
+        set_channel (&pixels[i], c, decode_element (job, number, form.size, pixels[i].channels[c]));
+}
+
+CUG_PIXEL_FUNC void
+encode_as (const CugPixelJob *job, int number, CugPixelForm form, CugPixel *pixels, int n)
+{
+  CUG_FOR (c, 4)
+    if (c < form.channels)
+      CUG_FOR (i, n)
+        pixels[i].channels[c] = encode_element (job, number, get_channel (&pixels[i], c));
+}
+
+/* Calls @func with the number as a constant. Floats need nothing done. */
+#define CUG_FOR_NUMBER(func, job, form, pixels, n)    \
+  if ((form).number == CUG_NUMBER_UNORM)              \
+    func (job, CUG_NUMBER_UNORM, form, pixels, n);    \
+  else if ((form).number == CUG_NUMBER_HALF)          \
+    func (job, CUG_NUMBER_HALF, form, pixels, n);     \
+  else if ((form).number == CUG_NUMBER_BFLOAT)        \
+    func (job, CUG_NUMBER_BFLOAT, form, pixels, n);   \
+  else if ((form).number == CUG_NUMBER_UNSIGNED)      \
+    func (job, CUG_NUMBER_UNSIGNED, form, pixels, n); \
+  else if ((form).number == CUG_NUMBER_SIGNED)        \
+  func (job, CUG_NUMBER_SIGNED, form, pixels, n)
+
+CUG_PIXEL_FUNC void
+decode_yuv (const CugPixelYuv *yuv, CugPixel *pixels, int n)
+{
+  CUG_FOR (i, n)
+    {
+      float y = (float) pixels[i].channels[0] - yuv->black;
+      float u = (float) pixels[i].channels[1] - yuv->neutral;
+      float v = (float) pixels[i].channels[2] - yuv->neutral;
+      float green = multiply_add (u, yuv->green_from_u, v * yuv->green_from_v);
+
+      set_channel (&pixels[i], 0,
+                   clamp_to_unit (multiply_add (y, yuv->luma_scale, v * yuv->red_from_v)));
+      set_channel (&pixels[i], 1, clamp_to_unit (multiply_add (y, yuv->luma_scale, green)));
+      set_channel (&pixels[i], 2,
+                   clamp_to_unit (multiply_add (y, yuv->luma_scale, u * yuv->blue_from_u)));
+    }
+}
+
+CUG_PIXEL_FUNC void
+decode_pixels (const CugPixelJob *job, CugPixelForm form, CugPixel *pixels, int n)
+{
+  if (form.packing >= CUG_PACKING_NV12)
+    decode_yuv (&job->yuv, pixels, n);
+  else
+    CUG_FOR_NUMBER (decode_as, job, form, pixels, n);
+}
+
+CUG_PIXEL_FUNC void
+encode_pixels (const CugPixelJob *job, CugPixelForm form, CugPixel *pixels, int n)
+{
+  CUG_FOR_NUMBER (encode_as, job, form, pixels, n);
+}
+
+CUG_PIXEL_FUNC void
+set_alpha (CugPixel *pixels, int n, uint32_t alpha)
+{
+  CUG_FOR (i, n)
+    pixels[i].channels[3] = alpha;
+}
+
+CUG_PIXEL_FUNC void
+fill_missing_channels (const CugPixelJob *job, int channels, CugPixel *pixels, int n)
+{
+  if (channels == 1)
+    CUG_FOR (i, n)
+      pixels[i].channels[1] = pixels[i].channels[2] = pixels[i].channels[0];
+  if (channels == 2)
+    CUG_FOR (i, n)
+      pixels[i].channels[2] = 0;
+  if (channels < 4)
+    set_alpha (pixels, n, job->opaque);
+}
+
+CUG_PIXEL_FUNC void
+swap_red_and_blue (CugPixel *pixels, int n)
+{
+  CUG_FOR (i, n)
+    {
+      uint32_t red = pixels[i].channels[0];
+
+      pixels[i].channels[0] = pixels[i].channels[2];
+      pixels[i].channels[2] = red;
+    }
+}
+
+CUG_PIXEL_FUNC void
+map_colors (const CugPixelJob *job, CugPixelForm target, CugPixel *pixels, int n)
+{
+  const uint32_t *colors = cug_color_maps[job->color_map];
+  uint32_t red_byte = job->steps & CUG_STEP_SWAP ? 0 : 2;
+
+  CUG_FOR (i, n)
+    {
+      float value = multiply_add (get_channel (&pixels[i], 0), job->scale[0], job->bias[0]);
+      uint32_t index = float_to_bits (multiply_add (clamp_to_unit (value), 255.0F, CUG_ROUNDER));
+      uint32_t color = colors[index & 0xff];
+
+      pixels[i].channels[0] = pick_bytes (color, 0, 0x4440 + red_byte);
+      pixels[i].channels[1] = pick_bytes (color, 0, 0x4441);
+      pixels[i].channels[2] = pick_bytes (color, 0, 0x4442 - red_byte);
+      pixels[i].channels[3] = 0xff;
+    }
+
+  if (target.number == CUG_NUMBER_UNORM && target.size == 1)
+    return;
+
+  const float unit = (float) (1.0 / 255);
+  const float unit_rest = (float) (1.0 / 255 - (double) unit);
+  CUG_FOR (i, n)
+    CUG_FOR (c, 4)
+      set_channel (&pixels[i], c, normalize ((float) pixels[i].channels[c], unit, unit_rest));
+  encode_pixels (job, target, pixels, n);
+}
+
+CUG_PIXEL_FUNC void
+saturate (const CugPixelJob *job, CugPixel *pixels, int n)
+{
+  CUG_FOR (i, n)
+    CUG_FOR (c, 4)
+      if (pixels[i].channels[c] > INT32_MAX)
+        pixels[i].channels[c] = job->saturated;
+}
+
+CUG_PIXEL_FUNC void
+scale_channels (const CugPixelJob *job, CugPixel *pixels, int n)
+{
+  CUG_FOR (i, n)
+    CUG_FOR (c, 4)
+      set_channel (&pixels[i], c,
+                   multiply_add (get_channel (&pixels[i], c), job->scale[c], job->bias[c]));
+}
+
+CUG_PIXEL_FUNC void
+premultiply (const CugPixelJob *job, bool clamps, CugPixel *pixels, int n)
+{
+  CUG_FOR (i, n)
+    {
+      float alpha = clamp_to_unit (get_channel (&pixels[i], 3) * job->alpha_unit);
+
+      /* Clamping first keeps each colour at or below its alpha. */
+      CUG_FOR (c, 3)
+        {
+          float color = get_channel (&pixels[i], c);
+
+          set_channel (&pixels[i], c, (clamps ? clamp_to_unit (color) : color) * alpha);
+        }
+    }
+}
+
+CUG_PIXEL_FUNC void
+unpremultiply (const CugPixelJob *job, CugPixel *pixels, int n)
+{
+  CUG_FOR (i, n)
+    {
+      float alpha = clamp_to_unit (get_channel (&pixels[i], 3) * job->alpha_unit);
+      float factor = alpha > 1e-30F ? reciprocal (alpha) : 0.0F;
+
+      CUG_FOR (c, 3)
+        set_channel (&pixels[i], c, get_channel (&pixels[i], c) * factor);
+    }
+}
+
+CUG_PIXEL_FUNC void
+take_steps (const CugPixelJob *job,
+            CugPixelForm source,
+            CugPixelForm target,
+            CugPixel *pixels,
+            int n)
+{
+  if (source.size == 4 && target.size == 4 && job->steps & CUG_STEP_SATURATE)
+    saturate (job, pixels, n);
+  if (job->steps & CUG_STEP_SCALE_SOURCE)
+    scale_channels (job, pixels, n);
+  if (source.channels == 4 && job->steps & CUG_STEP_PREMULTIPLY)
+    premultiply (job, target.number == CUG_NUMBER_UNORM, pixels, n);
+  if (source.channels == 4 && job->steps & CUG_STEP_UNPREMULTIPLY)
+    unpremultiply (job, pixels, n);
+  if (job->steps & CUG_STEP_MAKE_OPAQUE)
+    set_alpha (pixels, n, job->opaque);
+  if (job->steps & CUG_STEP_SCALE_TARGET)
+    scale_channels (job, pixels, n);
+  if (job->steps & CUG_STEP_SWAP)
+    swap_red_and_blue (pixels, n);
+}
+
+CUG_PIXEL_FUNC void
+convert_pixels (const CugPixelJob *job,
+                CugPixelForm source,
+                CugPixelForm target,
+                CugPixel *pixels,
+                int n)
+{
+  bool is_arithmetic = job->is_arithmetic || source.number != target.number ||
+                       source.size != target.size || source.packing >= CUG_PACKING_NV12;
+
+  if (is_arithmetic)
+    decode_pixels (job, source, pixels, n);
+
+  if (source.channels == 1 && job->steps & CUG_STEP_COLOR_MAP)
+    {
+      map_colors (job, target, pixels, n);
+      return;
+    }
+
+  fill_missing_channels (job, source.channels, pixels, n);
+  if (job->steps != 0)
+    take_steps (job, source, target, pixels, n);
+  if (is_arithmetic)
+    encode_pixels (job, target, pixels, n);
+}

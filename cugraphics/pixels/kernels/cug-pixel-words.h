@@ -1,0 +1,151 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Elements within 32-bit words, and words within rows. */
+
+#pragma once
+
+#include "cug-pixel-values.h"
+
+CUG_PIXEL_FUNC uint32_t
+get_element (const uint32_t *words, int size, int index)
+{
+  if (size == 1)
+    return pick_bytes (words[index / 4], 0, 0x4440 + index % 4);
+  if (size == 2)
+    return pick_bytes (words[index / 2], 0, index % 2 == 0 ? 0x4410 : 0x4432);
+  return words[index];
+}
+
+/* Gives word @index of a row of @elements, each taken from the low bits of its own word. */
+CUG_PIXEL_FUNC uint32_t
+join_elements (const uint32_t *elements, int size, int index)
+{
+  const int first = index * (4 / size);
+
+  if (size == 1)
+    return pick_bytes (pick_bytes (elements[first], elements[first + 1], 0x40),
+                       pick_bytes (elements[first + 2], elements[first + 3], 0x40), 0x5410);
+  if (size == 2)
+    return pick_bytes (elements[first], elements[first + 1], 0x5410);
+  return elements[first];
+}
+
+CUG_PIXEL_FUNC uint64_t
+get_address (uint64_t address, int64_t pitch, int64_t offset, int y)
+{
+  return address + (uint64_t) (y * pitch + offset);
+}
+
+CUG_PIXEL_FUNC void
+load_from_row (CugThread thread,
+               const CugPixelSide *side,
+               int place,
+               int offset,
+               int y,
+               int size,
+               uint32_t *words)
+{
+  if (place == CUG_PLACE_MEMORY)
+    load_memory (thread, get_address (side->address, side->pitch, offset, y), size, words);
+  else
+    load_surface (thread, side, place, offset, y, size, words);
+}
+
+CUG_PIXEL_FUNC void
+store_in_row (CugThread thread,
+              const CugPixelSide *side,
+              int place,
+              int offset,
+              int y,
+              int size,
+              const uint32_t *words)
+{
+  if (place == CUG_PLACE_MEMORY)
+    store_memory (thread, get_address (side->address, side->pitch, offset, y), size, words);
+  else
+    store_surface (thread, side, place, offset, y, size, words);
+}
+
+/* Row @index of the @n_rows that a thread takes. Neighbouring threads take neighbouring rows. */
+CUG_PIXEL_FUNC int
+get_row (CugThread thread, int n_rows, int index)
+{
+  return (thread.block_y * n_rows + index) * thread.block_height + thread.y;
+}
+
+/* Past the end it repeats the last row, so that no branch keeps loads from overlapping. */
+CUG_PIXEL_FUNC int
+get_source_row (CugThread thread, const CugPixelJob *job, int n_rows, int index)
+{
+  int y = get_row (thread, n_rows, index);
+
+  return job->source.y + (y < job->height ? y : job->height - 1) * job->row_step;
+}
+
+/* Reads the @n pixels from @x on: one, or an aligned run. */
+CUG_PIXEL_FUNC void
+read_yuv (CugThread thread,
+          const CugPixelJob *job,
+          int packing,
+          int x,
+          int y,
+          CugPixel *pixels,
+          int n)
+{
+  const CugPixelSide *side = &job->source;
+  const CugPixelYuv *yuv = &job->yuv;
+  const int size = packing == CUG_PACKING_P010 ? 2 : 1;
+  const int n_pairs = (n + 1) / 2;
+  const int64_t pair = x >> 1;
+  uint32_t luma[2] = { 0, 0 };
+  uint32_t chroma[2] = { 0, 0 };
+
+  if (packing == CUG_PACKING_YUY2 && n == 1)
+    {
+      uint64_t address = get_address (side->address, side->pitch, 4 * pair, y);
+
+      load_memory (thread, address + 2 * (uint64_t) (x & 1), 1, &pixels->channels[0]);
+      load_memory (thread, address + 1, 1, &pixels->channels[1]);
+      load_memory (thread, address + 3, 1, &pixels->channels[2]);
+      return;
+    }
+
+  if (packing == CUG_PACKING_YUY2)
+    {
+      load_memory (thread, get_address (side->address, side->pitch, 4 * pair, y), 8, chroma);
+      luma[0] = pick_bytes (chroma[0], chroma[1], 0x6420);
+      chroma[0] = pick_bytes (chroma[0], chroma[1], 0x7531);
+    }
+  else
+    load_memory (thread, get_address (side->address, side->pitch, (int64_t) x * size, y), n * size,
+                 luma);
+
+  if (packing == CUG_PACKING_I420)
+    {
+      CUG_FOR (i, 2)
+        load_memory (thread, get_address (yuv->addresses[i], yuv->pitches[i], pair, y >> 1),
+                     n_pairs, &chroma[i]);
+      chroma[0] = pick_bytes (chroma[0], chroma[1], 0x5140);
+    }
+  else if (packing != CUG_PACKING_YUY2)
+    {
+      uint64_t address = get_address (yuv->addresses[0], yuv->pitches[0], 2 * pair * size, y >> 1);
+
+      if (n == 1)
+        {
+          CUG_FOR (i, 2)
+            load_memory (thread, address + (uint64_t) i * size, size, &chroma[i]);
+          chroma[0] |= chroma[1] << (8 * size);
+        }
+      else
+        load_memory (thread, address, n * size, chroma);
+    }
+
+  const int shift = packing == CUG_PACKING_P010 ? 6 : 0;
+  CUG_FOR (i, n)
+    {
+      pixels[i].channels[0] = get_element (luma, size, i) >> shift;
+      pixels[i].channels[1] = get_element (chroma, size, i & ~1) >> shift;
+      pixels[i].channels[2] = get_element (chroma, size, i | 1) >> shift;
+    }
+}
