@@ -65,6 +65,7 @@ add_project_arguments(
 config = configuration_data()
 config.set_quoted('GETTEXT_PACKAGE', package_name)
 config.set_quoted('LOCALEDIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('TOOLKIT_FOLDER', cuda_root)
 configure_file(output: 'config.h', configuration: config)
 root_include = include_directories('.')
 

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Where the toolkit, pip and conda put NVRTC and the CUDA headers. */
+
+#include "config.h"
+
+#include <cugraphics/driver/cug-nvrtc-private.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Adds the paths that match @pattern under @folder, whose own name is no pattern. */
+static void
+add_matches (GPtrArray *paths, const char *folder, const char *pattern)
+{
+  if (folder == NULL || *folder == '\0')
+    return;
+
+  g_autoptr (GString) full = g_string_new (NULL);
+  for (const char *c = folder; *c != '\0'; c++)
+    g_string_append_printf (full, strchr ("\\*?[{", *c) != NULL ? "\\%c" : "%c", *c);
+  g_string_append_printf (full, "/%s", pattern);
+
+  glob_t matches = { 0 };
+  if (glob (full->str, GLOB_BRACE, NULL, &matches) == 0)
+    for (gsize i = 0; i < matches.gl_pathc; i++)
+      g_ptr_array_add (paths, g_strdup (matches.gl_pathv[i]));
+  globfree (&matches);
+}
+
+static void
+add_toolkit_matches (GPtrArray *paths, const char *pattern)
+{
+  const char *roots[] = {
+    secure_getenv ("CUDA_HOME"),
+    secure_getenv ("CUDA_PATH"),
+    secure_getenv ("CONDA_PREFIX"),
+    TOOLKIT_FOLDER,
+    "/usr/local/cuda",
+    "/opt/cuda",
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (roots); i++)
+    add_matches (paths, roots[i], pattern);
+}
+
+static void
+add_wheel_matches (GPtrArray *paths, const char *pattern)
+{
+  /* An environment's interpreter is often run by its path, with no variable set. */
+  g_autofree char *program_folder = g_path_get_dirname (program_invocation_name);
+  g_autofree char *program_prefix = g_build_filename (program_folder, "..", NULL);
+  g_autofree char *user_prefix = g_build_filename (g_get_home_dir (), ".local", NULL);
+  const char *prefixes[] = {
+    secure_getenv ("VIRTUAL_ENV"),
+    secure_getenv ("CONDA_PREFIX"),
+    g_str_has_suffix (program_folder, "bin") ? program_prefix : NULL,
+    user_prefix,
+    "/usr/local",
+    "/usr",
+  };
+
+  /* When pip installed this library, NVIDIA's wheels lie beside it. */
+  Dl_info self;
+  if (dladdr ((gpointer) cug_nvrtc_search_libraries, &self) != 0)
+    {
+      const char *end = g_strrstr (self.dli_fname, "-packages/");
+      g_autofree char *packages =
+          end != NULL ? g_strndup (self.dli_fname, end + strlen ("-packages") - self.dli_fname)
+                      : NULL;
+      add_matches (paths, packages, pattern);
+    }
+
+  const char *python_path = secure_getenv ("PYTHONPATH");
+  g_auto (GStrv) folders = g_strsplit (python_path != NULL ? python_path : "", ":", -1);
+  for (gsize i = 0; folders[i] != NULL; i++)
+    add_matches (paths, folders[i], pattern);
+
+  g_autofree char *in_prefix = g_strconcat ("lib/python3*/{site,dist}-packages/", pattern, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    add_matches (paths, prefixes[i], in_prefix);
+}
+
+GStrv
+cug_nvrtc_search_libraries (int major)
+{
+  GPtrArray *paths = g_ptr_array_new ();
+  g_autofree char *in_toolkit = g_strdup_printf ("{lib64,lib,targets/*/lib}/libnvrtc.so.%d", major);
+  g_autofree char *in_wheel =
+      g_strdup_printf ("nvidia/{cu%d,cuda_nvrtc}/lib/libnvrtc.so.%d", major, major);
+
+  add_toolkit_matches (paths, in_toolkit);
+  add_wheel_matches (paths, in_wheel);
+  g_ptr_array_add (paths, NULL);
+  return (GStrv) g_ptr_array_free (paths, FALSE);
+}
+
+char *
+cug_nvrtc_search_include_folder (const char *library_folder)
+{
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+
+  add_matches (paths, library_folder, "{..,../targets/*,../../cuda_runtime}/include/cuda_fp16.h");
+  add_toolkit_matches (paths, "{.,targets/*}/include/cuda_fp16.h");
+  add_wheel_matches (paths, "nvidia/*/include/cuda_fp16.h");
+  add_matches (paths, "/usr", "include/cuda_fp16.h");
+  return paths->len > 0 ? g_path_get_dirname (paths->pdata[0]) : NULL;
+}
