@@ -23,7 +23,13 @@
 #include <cugraphics/memory/cug-texture-options.h>
 #include <cugraphics/memory/cug-texture.h>
 
-/* compute */
+#include <cugraphics/compute/cug-arguments.h>
+#include <cugraphics/compute/cug-compile-options.h>
+#include <cugraphics/compute/cug-graph.h>
+#include <cugraphics/compute/cug-kernel.h>
+#include <cugraphics/compute/cug-launch.h>
+#include <cugraphics/compute/cug-module.h>
+#include <cugraphics/compute/cug-parameter.h>
 
 #include <cugraphics/pixels/cug-conversion.h>
 #include <cugraphics/pixels/cug-convert.h>

@@ -43,7 +43,8 @@ libcugraphics = shared_library(
   cug_generated,
   enums,
   c_args: ['-DG_LOG_DOMAIN="CuGraphics"', '-DG_DISABLE_CAST_CHECKS'],
-  dependencies: [public_deps, gmodule_dep, epoxy_dep, threads_dep, math_dep, cuda_headers_dep],
+  dependencies: [public_deps, gmodule_dep, epoxy_dep, threads_dep, math_dep, cuda_headers_dep,
+                 demangler_dep],
   # Meson 1.0 includes the enums' headers by their bare names.
   include_directories: [root_include, include_directories('core', 'memory', 'compute', 'pixels', 'gl')],
   gnu_symbol_visibility: 'hidden',

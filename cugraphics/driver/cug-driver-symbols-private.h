@@ -119,7 +119,10 @@ typedef CUresult (*PFN_cuGraphicsGLRegisterImage_v3000) (CUgraphicsResource *,
 
 #if CUDA_VERSION >= 12040
 #define CUG_DRIVER_12_4(X) \
+  X (FuncGetName, 12030) \
   X (FuncGetParamInfo, 12040) \
+  X (ModuleGetFunctionCount, 12040) \
+  X (ModuleEnumerateFunctions, 12040) \
   X (DeviceGetDevResource, 12040) \
   X (DevSmResourceSplitByCount, 12040) \
   X (DevResourceGenerateDesc, 12040) \

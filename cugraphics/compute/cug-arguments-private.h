@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/compute/cug-arguments.h>
+#include <cugraphics/compute/cug-operand-private.h>
+
+/* The state of a CugArguments. It is copied before a change if a launch is reading it. */
+typedef struct
+{
+  int references;
+  gsize shared_bytes;
+  guint n_operands;
+  CugOperand operands[];
+} CugOperandList;
+
+/* A reference to the state, for a launch of @kernel. Fails if that takes other parameters. */
+CugOperandList *cug_arguments_acquire (CugArguments *self, CugKernel *kernel, GError **error);
+
+void cug_operand_list_unref (CugOperandList *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugOperandList, cug_operand_list_unref)

@@ -1,0 +1,398 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/compute/cug-arguments-private.h>
+#include <cugraphics/compute/cug-kernel-private.h>
+#include <cugraphics/compute/cug-launch.h>
+#include <gobject/gvaluecollector.h>
+
+/* A launch with more arguments allocates. */
+#define N_INLINE 16
+
+typedef struct
+{
+  CugKernel *kernel;
+  CugNativeModule *module; /* held */
+  CugGeometry geometry;
+  gsize shared_bytes;
+  CugStream *stream;
+} Launch;
+
+static void
+clear_launch (Launch *self)
+{
+  g_clear_pointer (&self->module, cug_native_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Launch, clear_launch)
+
+static gboolean
+acquire (Launch *self, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_KERNEL (self->kernel), FALSE);
+  g_return_val_if_fail (self->stream == NULL || CUG_IS_STREAM (self->stream), FALSE);
+
+  self->module = cug_resource_acquire (self->kernel, error);
+  return self->module != NULL;
+}
+
+static gboolean
+prepare (Launch *self,
+         const gint64 *grid,
+         gsize n_grid,
+         const gint64 *block,
+         gsize n_block,
+         GError **error)
+{
+  g_return_val_if_fail ((grid != NULL || n_grid == 0) && (block != NULL || n_block == 0), FALSE);
+
+  return acquire (self, error) && cug_geometry_init (&self->geometry, &self->kernel->limits, grid,
+                                                     n_grid, block, n_block, error);
+}
+
+static gboolean
+prepare_over (Launch *self, const gint64 *extent, gsize n_extent, GError **error)
+{
+  g_return_val_if_fail (extent != NULL || n_extent == 0, FALSE);
+
+  return acquire (self, error) &&
+         cug_geometry_init_over (&self->geometry, &self->kernel->limits, extent, n_extent, error);
+}
+
+static gboolean
+use_operand (CugWork *work, const CugOperand *operand, GError **error)
+{
+  if (operand->native != NULL)
+    return cug_work_use (work, operand->native, operand->access, error);
+  if (operand->resource == NULL)
+    return TRUE;
+
+  g_autoptr (CugNative) native = cug_resource_acquire (operand->resource, error);
+  return native != NULL && cug_work_use (work, native, operand->access, error);
+}
+
+/* There is one operand for each parameter. */
+static gboolean
+queue (const Launch *self, const CugOperand *operands, GError **error)
+{
+  const GPtrArray *parameters = self->kernel->parameters;
+  CugNativeContext *context = self->module->parent.context;
+  gconstpointer inline_pointers[N_INLINE];
+  g_autofree gconstpointer *more_pointers =
+      parameters->len > N_INLINE ? g_new (gconstpointer, parameters->len) : NULL;
+  gconstpointer *pointers = more_pointers != NULL ? more_pointers : inline_pointers;
+
+  g_auto (CugWork) work = { 0 };
+  if (!cug_work_begin (&work, context, self->stream, CUG_WORK_CAPTURABLE, error) ||
+      !cug_kernel_grant_shared_bytes (self->kernel, context, self->shared_bytes, error))
+    return FALSE;
+
+  for (guint i = 0; i < parameters->len; i++)
+    {
+      const CugOperand *operand = &operands[i];
+
+      if (!use_operand (&work, operand, error))
+        return cug_parameter_blame (parameters->pdata[i], error);
+      pointers[i] =
+          operand->bytes != NULL ? g_bytes_get_data (operand->bytes, NULL) : &operand->bits;
+    }
+
+  const guint *grid = self->geometry.grid;
+  const guint *block = self->geometry.block;
+  return cug_work_use (&work, self->module, cug_native_module_get_access (self->module), error) &&
+         CUG_CALL (context, error, LaunchKernel, self->kernel->function, grid[0], grid[1], grid[2],
+                   block[0], block[1], block[2], self->shared_bytes, work.handle,
+                   (void **) pointers, NULL) &&
+         cug_work_end (&work, error);
+}
+
+static gboolean
+fail_missing (const CugKernel *kernel, gsize index, GError **error)
+{
+  const CugParameter *parameter = kernel->parameters->pdata[index];
+
+  return CUG_FAIL (error, INVALID_ARGUMENT, _ ("No argument was given for %s. It takes (%s)."),
+                   parameter->description, kernel->signature);
+}
+
+static gboolean
+queue_values (const Launch *self, const GValue *values, gsize n_values, GError **error)
+{
+  g_return_val_if_fail (values != NULL || n_values == 0, FALSE);
+
+  const GPtrArray *parameters = self->kernel->parameters;
+  if (n_values < parameters->len)
+    return fail_missing (self->kernel, n_values, error);
+  if (n_values > parameters->len)
+    return CUG_FAIL (error, INVALID_ARGUMENT,
+                     _ ("Too many arguments were given for %s(%s): %zu in place of %u."),
+                     self->kernel->name, self->kernel->signature, n_values, parameters->len);
+
+  CugOperand inline_operands[N_INLINE];
+  g_autofree CugOperand *more_operands = n_values > N_INLINE ? g_new (CugOperand, n_values) : NULL;
+  CugOperand *operands = more_operands != NULL ? more_operands : inline_operands;
+  gboolean ok = TRUE;
+  gsize n_filled = 0;
+  for (; ok && n_filled < n_values; n_filled++)
+    {
+      operands[n_filled] = (CugOperand){ 0 };
+      ok = cug_operand_set_value (&operands[n_filled], parameters->pdata[n_filled],
+                                  &values[n_filled], error);
+    }
+
+  ok = ok && queue (self, n_values > 0 ? operands : NULL, error);
+  for (gsize i = 0; i < n_filled; i++)
+    cug_operand_clear (&operands[i]);
+  return ok;
+}
+
+static gboolean
+queue_arguments (Launch *self, CugArguments *arguments, GError **error)
+{
+  if (arguments == NULL)
+    return queue_values (self, NULL, 0, error);
+
+  g_return_val_if_fail (CUG_IS_ARGUMENTS (arguments), FALSE);
+
+  g_autoptr (CugOperandList) list = cug_arguments_acquire (arguments, self->kernel, error);
+  if (list == NULL)
+    return FALSE;
+  for (guint i = 0; i < list->n_operands; i++)
+    if (!list->operands[i].is_set)
+      return fail_missing (self->kernel, i, error);
+
+  self->shared_bytes = list->shared_bytes;
+  return queue (self, list->operands, error);
+}
+
+static gboolean
+queue_list (const Launch *self, GType type, va_list list, GError **error)
+{
+  g_autoptr (GArray) values =
+      g_array_sized_new (FALSE, TRUE, sizeof (GValue), self->kernel->parameters->len);
+  g_array_set_clear_func (values, (GDestroyNotify) g_value_unset);
+
+  for (; type != G_TYPE_INVALID && type != G_TYPE_NONE; type = va_arg (list, GType))
+    {
+      GValue value = G_VALUE_INIT;
+      g_autofree char *problem = NULL;
+
+      g_return_val_if_fail (G_TYPE_IS_VALUE (type), FALSE);
+      G_VALUE_COLLECT_INIT (&value, type, list, G_VALUE_NOCOPY_CONTENTS, &problem);
+      if (problem != NULL)
+        return CUG_FAIL (error, INVALID_ARGUMENT, _ ("Argument %u of %s is not of its GType: %s"),
+                         values->len, self->kernel->name, problem);
+      g_array_append_val (values, value);
+    }
+  return queue_values (self, &g_array_index (values, GValue, 0), values->len, error);
+}
+
+/**
+ * cug_kernel_launch:
+ * @self: a kernel
+ * @grid: (array length=n_grid): the number of blocks in x, and optionally y and z
+ * @n_grid: the length of @grid
+ * @block: (array length=n_block): the number of threads of a block, likewise
+ * @n_block: the length of @block
+ * @arguments: (nullable): the arguments, or %NULL for a kernel that takes none
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Queues a run of the kernel.
+ *
+ * It runs after all earlier work that conflicts with it, on whichever stream: a pointer to const
+ * and a texture are reads, any other pointer and a surface are writes. The resources stay alive
+ * until it has run. A fault in the kernel shows in later calls, as `CONTEXT_LOST`.
+ *
+ * Returns: whether the launch was queued
+ */
+gboolean
+cug_kernel_launch (CugKernel *self,
+                   const gint64 *grid,
+                   gsize n_grid,
+                   const gint64 *block,
+                   gsize n_block,
+                   CugArguments *arguments,
+                   CugStream *stream,
+                   GError **error)
+{
+  g_auto (Launch) launch = { self, .stream = stream };
+
+  return prepare (&launch, grid, n_grid, block, n_block, error) &&
+         queue_arguments (&launch, arguments, error);
+}
+
+/**
+ * cug_kernel_launch_values:
+ * @self: a kernel
+ * @grid: (array length=n_grid): the number of blocks in x, and optionally y and z
+ * @n_grid: the length of @grid
+ * @block: (array length=n_block): the number of threads of a block, likewise
+ * @n_block: the length of @block
+ * @shared_bytes: the dynamic shared memory of each block
+ * @values: (array length=n_values): the arguments, as for [method@CuGraphics.Arguments.set_value]
+ * @n_values: the length of @values
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Converts the arguments and does what [method@CuGraphics.Kernel.launch] does, in one call.
+ *
+ * Returns: whether the launch was queued
+ */
+gboolean
+cug_kernel_launch_values (CugKernel *self,
+                          const gint64 *grid,
+                          gsize n_grid,
+                          const gint64 *block,
+                          gsize n_block,
+                          gsize shared_bytes,
+                          const GValue *values,
+                          gsize n_values,
+                          CugStream *stream,
+                          GError **error)
+{
+  g_auto (Launch) launch = { self, .shared_bytes = shared_bytes, .stream = stream };
+
+  return prepare (&launch, grid, n_grid, block, n_block, error) &&
+         queue_values (&launch, values, n_values, error);
+}
+
+/**
+ * cug_kernel_launch_with: (skip)
+ * @self: a kernel
+ * @grid: the number of blocks in x, and optionally y and z
+ * @n_grid: the length of @grid
+ * @block: the number of threads of a block, likewise
+ * @n_block: the length of @block
+ * @shared_bytes: the dynamic shared memory of each block
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ * @first_type: the type of the first argument
+ * @...: its value, further pairs of type and value, and then `G_TYPE_INVALID`
+ *
+ * Does what [method@CuGraphics.Kernel.launch_values] does, with the arguments in the call.
+ *
+ * ```c
+ * cug_kernel_launch_with (scale, CUG_DIMS (4), CUG_DIMS (256), 0, NULL, &error,
+ *                         CUG_TYPE_BUFFER, x, G_TYPE_FLOAT, 2.0, G_TYPE_INT, 1000,
+ *                         G_TYPE_INVALID);
+ * ```
+ *
+ * Returns: whether the launch was queued
+ */
+gboolean
+cug_kernel_launch_with (CugKernel *self,
+                        const gint64 *grid,
+                        gsize n_grid,
+                        const gint64 *block,
+                        gsize n_block,
+                        gsize shared_bytes,
+                        CugStream *stream,
+                        GError **error,
+                        GType first_type,
+                        ...)
+{
+  g_auto (Launch) launch = { self, .shared_bytes = shared_bytes, .stream = stream };
+  va_list list;
+
+  va_start (list, first_type);
+  gboolean ok = prepare (&launch, grid, n_grid, block, n_block, error) &&
+                queue_list (&launch, first_type, list, error);
+  va_end (list);
+  return ok;
+}
+
+/**
+ * cug_kernel_launch_over:
+ * @self: a kernel
+ * @extent: (array length=n_extent): the number of threads in x, and optionally y and z
+ * @n_extent: the length of @extent
+ * @arguments: (nullable): the arguments, or %NULL for a kernel that takes none
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Launches the kernel with a thread for each point of an extent, such as an image's width and height.
+ *
+ * A block has at most 256 threads, and a power of two in each dimension. The last blocks reach
+ * beyond the extent, so the kernel must check its bounds.
+ *
+ * Returns: whether the launch was queued
+ */
+gboolean
+cug_kernel_launch_over (CugKernel *self,
+                        const gint64 *extent,
+                        gsize n_extent,
+                        CugArguments *arguments,
+                        CugStream *stream,
+                        GError **error)
+{
+  g_auto (Launch) launch = { self, .stream = stream };
+
+  return prepare_over (&launch, extent, n_extent, error) &&
+         queue_arguments (&launch, arguments, error);
+}
+
+/**
+ * cug_kernel_launch_over_values:
+ * @self: a kernel
+ * @extent: (array length=n_extent): the number of threads in x, and optionally y and z
+ * @n_extent: the length of @extent
+ * @shared_bytes: the dynamic shared memory of each block
+ * @values: (array length=n_values): the arguments, as for [method@CuGraphics.Arguments.set_value]
+ * @n_values: the length of @values
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Converts the arguments and does what [method@CuGraphics.Kernel.launch_over] does, in one call.
+ *
+ * Returns: whether the launch was queued
+ */
+gboolean
+cug_kernel_launch_over_values (CugKernel *self,
+                               const gint64 *extent,
+                               gsize n_extent,
+                               gsize shared_bytes,
+                               const GValue *values,
+                               gsize n_values,
+                               CugStream *stream,
+                               GError **error)
+{
+  g_auto (Launch) launch = { self, .shared_bytes = shared_bytes, .stream = stream };
+
+  return prepare_over (&launch, extent, n_extent, error) &&
+         queue_values (&launch, values, n_values, error);
+}
+
+/**
+ * cug_kernel_launch_over_with: (skip)
+ * @self: a kernel
+ * @extent: the number of threads in x, and optionally y and z
+ * @n_extent: the length of @extent
+ * @shared_bytes: the dynamic shared memory of each block
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ * @first_type: the type of the first argument
+ * @...: its value, further pairs of type and value, and then `G_TYPE_INVALID`
+ *
+ * Does what [method@CuGraphics.Kernel.launch_over_values] does, with the arguments in the call.
+ *
+ * Returns: whether the launch was queued
+ */
+gboolean
+cug_kernel_launch_over_with (CugKernel *self,
+                             const gint64 *extent,
+                             gsize n_extent,
+                             gsize shared_bytes,
+                             CugStream *stream,
+                             GError **error,
+                             GType first_type,
+                             ...)
+{
+  g_auto (Launch) launch = { self, .shared_bytes = shared_bytes, .stream = stream };
+  va_list list;
+
+  va_start (list, first_type);
+  gboolean ok = prepare_over (&launch, extent, n_extent, error) &&
+                queue_list (&launch, first_type, list, error);
+  va_end (list);
+  return ok;
+}

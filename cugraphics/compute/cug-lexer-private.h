@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Splits CUDA C++, PTX and demangled names into tokens. It accepts any text. */
+
+#pragma once
+
+#include <glib.h>
+#include <string.h>
+
+typedef enum
+{
+  CUG_TOKEN_END,
+  CUG_TOKEN_WORD,
+  CUG_TOKEN_NUMBER,
+  CUG_TOKEN_STRING,
+  CUG_TOKEN_SYMBOL,    /* one character, or "::" */
+  CUG_TOKEN_DIRECTIVE, /* what follows '#', to the end of its line */
+} CugTokenKind;
+
+typedef struct
+{
+  CugTokenKind kind;
+  const char *text; /* not terminated */
+  gsize length;
+} CugToken;
+
+/* Reads the token at *@cursor, after any space and comments, and moves past it. */
+CugToken cug_token_read (const char **cursor);
+
+/* All the tokens of @text but its directives, and then a zeroed one, of kind CUG_TOKEN_END. */
+GArray *cug_tokenize (const char *text);
+
+/* The bracket that closes the one at @open, or @end. '<' counts only outside other brackets. */
+const CugToken *cug_token_find_closing (const CugToken *open, const CugToken *end);
+
+/* The tokens as text, spaced in one way whatever their source was. */
+char *cug_tokens_format (const CugToken *first, const CugToken *end);
+
+/* The same for all of @text. */
+char *cug_respace (const char *text);
+
+gboolean cug_token_is_any (const CugToken *self, const char *const *texts);
+
+static inline gboolean
+cug_token_is (const CugToken *self, const char *text)
+{
+  return self->length == strlen (text) && memcmp (self->text, text, self->length) == 0;
+}
+
+static inline char *
+cug_token_dup (const CugToken *self)
+{
+  return g_strndup (self->text, self->length);
+}
+
+static inline const CugToken *
+cug_tokens_begin (GArray *tokens)
+{
+  return &g_array_index (tokens, CugToken, 0);
+}
+
+static inline const CugToken *
+cug_tokens_end (GArray *tokens)
+{
+  return &g_array_index (tokens, CugToken, tokens->len);
+}

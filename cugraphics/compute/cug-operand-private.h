@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* One argument, checked against its parameter and converted to what the kernel gets. */
+
+#pragma once
+
+#include <cugraphics/compute/cug-number-private.h>
+#include <cugraphics/core/cug-resource-private.h>
+
+typedef struct
+{
+  guint64 bits;
+  GBytes *bytes; /* held; replaces @bits */
+
+  /* What the kernel uses, if anything: the held native for one launch, or else the held object for
+   * many, so that closing it still frees the memory. */
+  CugNative *native;
+  CugResource *resource;
+  CugAccess access;
+
+  gboolean is_set;
+} CugOperand;
+
+/* Each of these fills in a zeroed operand, which needs clearing even after a failure. */
+gboolean cug_operand_set_number (CugOperand *self,
+                                 const CugParameter *parameter,
+                                 CugNumber number,
+                                 GError **error);
+gboolean cug_operand_set_address (CugOperand *self,
+                                  const CugParameter *parameter,
+                                  guint64 address,
+                                  GError **error);
+gboolean cug_operand_set_bytes (CugOperand *self,
+                                const CugParameter *parameter,
+                                GBytes *bytes,
+                                GError **error);
+
+/* Sets @native. A NULL @object is a null pointer. */
+gboolean cug_operand_set_object (CugOperand *self,
+                                 const CugParameter *parameter,
+                                 gpointer object,
+                                 GError **error);
+gboolean cug_operand_set_value (CugOperand *self,
+                                const CugParameter *parameter,
+                                const GValue *value,
+                                GError **error);
+
+void cug_operand_clear (CugOperand *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CugOperand, cug_operand_clear)
+
+/* Names @parameter in an error that does not yet. Always FALSE. */
+gboolean cug_parameter_blame (const CugParameter *parameter, GError **error);

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/compute/cug-parameter.h>
+
+/* The most bytes that all of a kernel's parameters can have. */
+#define CUG_MAX_PARAMETER_BYTES 32764
+
+/* What the name of a type does not say. */
+typedef enum
+{
+  CUG_SHAPE_UNKNOWN,
+  CUG_SHAPE_UNSIGNED_ENUM,
+  CUG_SHAPE_SIGNED_ENUM,
+  CUG_SHAPE_AGGREGATE,
+  CUG_SHAPE_REAL,
+  CUG_SHAPE_TEXTURE,
+  CUG_SHAPE_SURFACE,
+} CugParameterShape;
+
+/* What is known of a parameter. Any field may be zero. */
+typedef struct
+{
+  const char *name;
+  const char *type_name;
+  guint32 size;
+  guint32 shape;     /* a CugParameterShape */
+  guint32 alignment; /* of what a pointer points to */
+} CugParameterFacts;
+
+/* Immutable. */
+struct _CugParameter
+{
+  CugParameterKind kind;
+  CugDType dtype; /* of the value, its components, or what it points to; AUTO if there is none */
+  guint n_components;
+  guint size; /* 0 if neither the facts nor the type give it */
+  guint alignment;
+  gboolean is_const;
+  guint other_dtypes; /* a bit for each further CugDType that a tensor for this pointer may have */
+
+  char *name;
+  char *type_name;
+  char *description;
+};
+
+CugParameter *
+cug_parameter_new (const CugParameterFacts *facts, const char *kernel_name, guint index);
+
+/* Whether each CugParameterFacts in @facts has the name of its type. */
+gboolean cug_parameter_facts_have_types (GArray *facts);
+
+/* AUTO if no integer has @size bytes. */
+CugDType cug_dtype_find_integer (guint size, gboolean is_signed);

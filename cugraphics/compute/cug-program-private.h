@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A loadable image and what is known of its contents. It involves no driver. */
+
+#pragma once
+
+#include <cugraphics/compute/cug-parameter-private.h>
+
+/* In the names of the kernels that only carry signatures out of the compiler. */
+#define CUG_PROBE_KERNEL "__cug_probe"
+
+typedef struct
+{
+  const char *symbol;
+  GArray *parameters; /* of CugParameterFacts; NULL if the image does not say */
+} CugEntry;
+
+typedef struct
+{
+  const char *symbol;
+  gboolean is_constant;
+} CugVariable;
+
+/* Another name for a kernel or a variable. */
+typedef struct
+{
+  const char *name;
+  const char *symbol;
+} CugAlias;
+
+typedef struct
+{
+  GBytes *image; /* a zero byte follows its data */
+  const char *architecture;
+  const char *log;
+  gboolean is_listed; /* whether @entries is complete, as it may not be for a fatbin */
+  gboolean is_from_cache;
+  GArray *entries;
+  GArray *variables;
+  GArray *aliases;
+  GStringChunk *strings; /* owns all of the above */
+} CugProgram;
+
+CugProgram *cug_program_new (void);
+void cug_program_free (CugProgram *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugProgram, cug_program_free)
+
+/* A copy of @text that lasts as long as @self. */
+const char *cug_program_keep (CugProgram *self, const char *text, gssize length);
+
+void cug_program_set_image (CugProgram *self, gconstpointer data, gsize size);
+CugEntry *cug_program_add_entry (CugProgram *self, const char *symbol, gssize length);
+void cug_program_add_variable (CugProgram *self,
+                               const char *symbol,
+                               gssize length,
+                               gboolean is_constant);
+void cug_program_add_alias (CugProgram *self, const char *name, const char *symbol);
+
+CugEntry *cug_program_find_entry (const CugProgram *self, const char *symbol);
+
+/* The symbol that @name is an alias of, or else @name. */
+const char *cug_program_resolve (const CugProgram *self, const char *name);
+
+/* For a program from the compiler, which knows the parameters of every entry. */
+GBytes *cug_program_serialize (const CugProgram *self);
+
+/* NULL if @bytes is not a valid program. */
+CugProgram *cug_program_deserialize (GBytes *bytes);
