@@ -95,7 +95,7 @@ CUG_API CugLayout cug_conversion_get_layout (CugConversion *self);
 CUG_API void cug_conversion_set_layout (CugConversion *self, CugLayout layout);
 
 CUG_API CugLayout cug_conversion_get_source_layout (CugConversion *self);
-CUG_API void cug_conversion_set_source_layout (CugConversion *self, CugLayout layout);
+CUG_API void cug_conversion_set_source_layout (CugConversion *self, CugLayout source_layout);
 
 CUG_API int cug_conversion_get_channels (CugConversion *self);
 CUG_API void cug_conversion_set_channels (CugConversion *self, int channels);

@@ -1,0 +1,48 @@
+vapi_dir = get_option('datadir') / 'vala' / 'vapi'
+
+packages = [{'name': package_name, 'gir': cugraphics_gir[0], 'requires': ['gio-2.0']}]
+if is_variable('cugraphics_gtk_gir')
+  packages += {
+    'name': 'cugraphics-gtk-' + api_version,
+    'gir': cugraphics_gtk_gir[0],
+    'requires': ['gtk4', package_name],
+  }
+endif
+
+# gnome.generate_vapi() cannot wait for generated metadata.
+vapis = []
+foreach package : packages
+  metadata = custom_target(
+    input: package['gir'],
+    output: '@BASENAME@.metadata',
+    command: [describe_calls, 'vala', '@INPUT@', '@OUTPUT@'],
+  )
+  configure_file(
+    input: 'package.deps.in',
+    output: package['name'] + '.deps',
+    configuration: {'requires': '\n'.join(package['requires'])},
+    install_dir: vapi_dir,
+  )
+
+  pkg_args = []
+  foreach name : package['requires']
+    pkg_args += '--pkg=' + name
+  endforeach
+  vapis += custom_target(
+    input: package['gir'],
+    output: package['name'] + '.vapi',
+    command: [vapigen, '--quiet', '--library', package['name'], '--directory=@OUTDIR@',
+              '--metadatadir=@OUTDIR@', '--vapidir=@OUTDIR@', pkg_args, '@INPUT@'],
+    depends: [metadata, vapis],
+    install: true,
+    install_dir: vapi_dir,
+  )
+endforeach
+
+cugraphics_vala_dep = declare_dependency(sources: vapis[0], dependencies: cugraphics_dep)
+if vapis.length() > 1
+  cugraphics_gtk_vala_dep = declare_dependency(
+    sources: vapis,
+    dependencies: [cugraphics_dep, cugraphics_gtk_dep],
+  )
+endif
