@@ -30,6 +30,8 @@ typedef struct
   FakeDim block;
   unsigned shared_bytes;
   void *const *parameters; /* copies, each aligned to 16 bytes */
+  unsigned n_parameters;
+  size_t parameter_sizes[FAKE_MAX_PARAMETERS];
 } FakeLaunch;
 
 #define FAKE_PARAMETER(launch, index, type) (*(const type *) (launch)->parameters[index])
@@ -39,7 +41,8 @@ typedef struct
   const char *name; /* may hold '*'; NULL ends a table */
   void (*run) (FakeLaunch *launch);
 
-  /* Ends at the first 0. Kernels of one name may have a twin each, told apart by these. */
+  /* Ends at the first 0. Kernels of one name may have a twin each, told apart by these.
+   * An empty list takes any parameters. */
   size_t parameter_sizes[FAKE_MAX_PARAMETERS];
 } FakeTwin;
 

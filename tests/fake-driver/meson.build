@@ -1,6 +1,29 @@
 fake_driver_dir = meson.current_build_dir()
 
 fake_driver_sources = files(
+  'fake-array.c',
+  'fake-binary.c',
+  'fake-capture.c',
+  'fake-context.c',
+  'fake-copy.c',
+  'fake-device.c',
+  'fake-entry.c',
+  'fake-errors.c',
+  'fake-event.c',
+  'fake-gl-object.c',
+  'fake-gl-transfer.c',
+  'fake-graphics.c',
+  'fake-launch.c',
+  'fake-memory.c',
+  'fake-module.c',
+  'fake-object.c',
+  'fake-pool.c',
+  'fake-ptx.c',
+  'fake-queue.c',
+  'fake-sampling.c',
+  'fake-stream.c',
+  'fake-symbols.c',
+  'fake-texture.c',
 )
 fake_twin_sources = files(
   'fake-pixel-kernels.c',

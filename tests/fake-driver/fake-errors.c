@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "fake-driver-private.h"
+
+#define NAME(result) [CUDA_ERROR_##result] = "CUDA_ERROR_" #result
+
+static const char *const names[] = {
+  [CUDA_SUCCESS] = "CUDA_SUCCESS",
+  NAME (INVALID_VALUE),
+  NAME (OUT_OF_MEMORY),
+  NAME (NOT_INITIALIZED),
+  NAME (DEINITIALIZED),
+  NAME (STUB_LIBRARY),
+  NAME (DEVICE_UNAVAILABLE),
+  NAME (NO_DEVICE),
+  NAME (INVALID_DEVICE),
+  NAME (INVALID_IMAGE),
+  NAME (INVALID_CONTEXT),
+  NAME (MAP_FAILED),
+  NAME (UNMAP_FAILED),
+  NAME (ARRAY_IS_MAPPED),
+  NAME (ALREADY_MAPPED),
+  NAME (NO_BINARY_FOR_GPU),
+  NAME (ALREADY_ACQUIRED),
+  NAME (NOT_MAPPED),
+  NAME (NOT_MAPPED_AS_ARRAY),
+  NAME (NOT_MAPPED_AS_POINTER),
+  NAME (ECC_UNCORRECTABLE),
+  NAME (INVALID_PTX),
+  NAME (INVALID_GRAPHICS_CONTEXT),
+  NAME (JIT_COMPILER_NOT_FOUND),
+  NAME (UNSUPPORTED_PTX_VERSION),
+  NAME (INVALID_SOURCE),
+  NAME (FILE_NOT_FOUND),
+  NAME (OPERATING_SYSTEM),
+  NAME (INVALID_HANDLE),
+  NAME (ILLEGAL_STATE),
+  NAME (NOT_FOUND),
+  NAME (NOT_READY),
+  NAME (ILLEGAL_ADDRESS),
+  NAME (LAUNCH_OUT_OF_RESOURCES),
+  NAME (LAUNCH_TIMEOUT),
+  NAME (CONTEXT_IS_DESTROYED),
+  NAME (ASSERT),
+  NAME (HARDWARE_STACK_ERROR),
+  NAME (ILLEGAL_INSTRUCTION),
+  NAME (MISALIGNED_ADDRESS),
+  NAME (INVALID_ADDRESS_SPACE),
+  NAME (INVALID_PC),
+  NAME (LAUNCH_FAILED),
+  NAME (NOT_PERMITTED),
+  NAME (NOT_SUPPORTED),
+  NAME (SYSTEM_NOT_READY),
+  NAME (SYSTEM_DRIVER_MISMATCH),
+  NAME (COMPAT_NOT_SUPPORTED_ON_DEVICE),
+  NAME (STREAM_CAPTURE_UNSUPPORTED),
+  NAME (STREAM_CAPTURE_INVALIDATED),
+  NAME (STREAM_CAPTURE_MERGE),
+  NAME (STREAM_CAPTURE_UNMATCHED),
+  NAME (STREAM_CAPTURE_UNJOINED),
+  NAME (STREAM_CAPTURE_ISOLATION),
+  NAME (STREAM_CAPTURE_IMPLICIT),
+  NAME (CAPTURED_EVENT),
+  NAME (STREAM_CAPTURE_WRONG_THREAD),
+  NAME (TIMEOUT),
+  NAME (UNKNOWN),
+};
+
+CUresult
+cuGetErrorName (CUresult result, const char **name)
+{
+  *name = (size_t) result < G_N_ELEMENTS (names) ? names[result] : NULL;
+  return *name != NULL ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+/* The name in words: "out of memory". */
+CUresult
+cuGetErrorString (CUresult result, const char **description)
+{
+  static char *descriptions[G_N_ELEMENTS (names)];
+
+  FAKE_TRY (cuGetErrorName (result, description));
+  FAKE_LOCK ();
+  if (descriptions[result] == NULL)
+    {
+      const char *words = result == CUDA_SUCCESS ? "NO_ERROR" : names[result] + strlen ("CUDA_ERROR_");
+
+      descriptions[result] = g_strdelimit (g_ascii_strdown (words, -1), "_", ' ');
+    }
+  *description = descriptions[result];
+  return CUDA_SUCCESS;
+}
