@@ -18,7 +18,6 @@ typedef struct
   gboolean has_target_query;
   gboolean has_level_queries;
   gboolean has_multisample_textures;
-  gboolean has_immutable_textures;
   gboolean has_immutable_buffers;
   gboolean has_samplers;
   gboolean has_swizzle;
@@ -37,7 +36,6 @@ typedef struct
   int max_2d_size;
   int max_3d_size;
   int max_cube_size;
-  int max_layers;
 } CugGLFeatures;
 
 /* Borrowed for as long as the caller holds @context, which must be current. */

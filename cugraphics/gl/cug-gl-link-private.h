@@ -6,8 +6,8 @@
 #pragma once
 
 #include <cugraphics/gl/cug-gl-box-private.h>
-#include <cugraphics/gl/cug-gl-resource.h>
 #include <cugraphics/gl/cug-gl-texels-private.h>
+#include <cugraphics/gl/cug-mapping.h>
 #include <cugraphics/memory/cug-memory-private.h>
 
 typedef struct
@@ -40,8 +40,20 @@ typedef struct
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugGLLink, cug_native_unref)
 
-/* A staged link, until something is registered. */
-CugGLLink *cug_gl_link_new (CugNativeContext *context, CugNativeGLContext *gl);
+CugGLLink *cug_gl_link_new (CugNativeContext *context,
+                            CugNativeGLContext *gl,
+                            CugRoute route,
+                            const CugGLBox *extent);
 
-/* @target is 0 for a buffer. Fails with NOT_SUPPORTED if the driver refuses this object, or all. */
+/* @target is GL_NONE for a buffer. */
 gboolean cug_gl_link_register (CugGLLink *self, GLuint name, GLenum target, GError **error);
+
+/* Whether @error only says that a route is closed, so that the next one may be tried. */
+gboolean cug_gl_link_is_refusal (const GError *error);
+
+/* Inside the context: tells the driver what the next map of the registration is for. */
+gboolean
+cug_gl_link_hint (CugGLLink *self, CugMapAccess access, const CugGLBox *box, GError **error);
+
+/* Waits until the host may fill the pinned memory, and declares that @work reads it. */
+gboolean cug_gl_link_begin_upload (CugGLLink *self, CugWork *work, GError **error);

@@ -14,7 +14,7 @@ typedef struct
   GLenum target;
   GLuint name;
   int level;
-  int layer; /* the one that the other fields were asked of; only a cube's faces can differ */
+  int layer;
 
   int width;
   int height;
@@ -23,11 +23,16 @@ typedef struct
 
   /* A change in these moves the texture to new storage, as one of its size does. */
   int base_level;
-  gboolean has_next_level;
+  int n_levels; /* up to the first one after ours that is missing */
+
   gboolean is_unsized; /* GL chose the format */
 } CugGLTexels;
 
-/* Fills in the rest, given the target, name, level and layer of an object that exists. */
+/* Fails unless the object, which exists, has the target. */
+gboolean
+cug_gl_texels_check_target (const CugGLTexels *self, const CugGLFeatures *features, GError **error);
+
+/* Fills in the rest, given the target, name, level and layer. */
 gboolean cug_gl_texels_inspect (CugGLTexels *self, const CugGLFeatures *features, GError **error);
 
 /* Makes a 2D or 3D texture and sets its name, given the target, format and size. */
@@ -57,4 +62,10 @@ static inline gboolean
 cug_gl_texels_has_depth (const CugGLTexels *self)
 {
   return self->target == GL_TEXTURE_3D || self->target == GL_TEXTURE_2D_ARRAY;
+}
+
+static inline gboolean
+cug_gl_texels_can_sample (const CugGLTexels *self)
+{
+  return self->target != GL_RENDERBUFFER && self->target != GL_TEXTURE_2D_MULTISAMPLE;
 }

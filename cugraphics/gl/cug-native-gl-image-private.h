@@ -29,8 +29,13 @@ CugNativeGLImage *cug_native_gl_image_new_allocated (CugNativeContext *context,
                                                      CugGLFlags flags,
                                                      GError **error);
 
-/* What a pixel plan needs to know of a format. Fails for a value that is not one of CugGLFormat. */
-gboolean cug_gl_format_describe (CugGLFormat format, CugImageFormat *described, GError **error);
+/* Whether @link's array has three dimensions. */
+static inline gboolean
+cug_native_gl_image_is_volume (CugNativeGLImage *self, const CugGLLink *link)
+{
+  return self->texels.target == GL_TEXTURE_3D && link->extent.depth == self->texels.n_layers;
+}
+
 CugImageFormat cug_native_gl_image_get_format (CugNativeGLImage *self);
 
 /* Queues @plan, which reads or writes the image. It maps the image unless a mapping holds it. */

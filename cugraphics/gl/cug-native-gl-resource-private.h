@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cugraphics/gl/cug-gl-link-private.h>
-#include <cugraphics/gl/cug-mapping.h>
 
 typedef struct _CugNativeGLResource CugNativeGLResource;
 typedef struct _CugGLClaim CugGLClaim;
@@ -15,16 +14,18 @@ typedef struct
 {
   CugNativeClass parent;
 
-  /* Asks GL for the object's size and format, and sets @changed if they are new. */
+  /* Asks GL for the object's size and format, and sets @changed if they are new. If that is set
+   * already, the name may stand for another object than before. */
   gboolean (*inspect) (CugNativeGLResource *self, gboolean *changed, GError **error);
 
   /* What a link must hold: for the library's own reads and writes, or for a view as well. */
   CugGLBox (*get_extent) (CugNativeGLResource *self, gboolean for_view);
 
-  /* A link that stays on the GPU. NOT_SUPPORTED leads to a staged one. */
+  /* A link that stays on the GPU. A refusal leads to a staged one. */
   CugGLLink *(*share) (CugNativeGLResource *self, const CugGLBox *extent, GError **error);
   CugGLLink *(*stage) (CugNativeGLResource *self, const CugGLBox *extent, GError **error);
 
+  /* Optional. */
   gboolean (*check_writable) (CugNativeGLResource *self, GError **error);
 
   /* Off the direct route: bring @box from the object to the link before a map, and back after. */
@@ -46,6 +47,7 @@ struct _CugNativeGLResource
   CugGLObject object;
   CugGLFlags flags;
   gboolean owns_object;
+  gboolean is_outdated; /* the link is of an earlier size or format */
 
   CugGLLink *link;   /* NULL after a refresh that failed */
   CugGLClaim *claim; /* atomic; of the mapping that holds it */
@@ -60,8 +62,7 @@ gpointer cug_native_gl_resource_new (const CugNativeGLResourceClass *klass,
                                      CugGLFlags flags,
                                      GError **error);
 
-/* The hand_over() and finalize() of every subclass. */
-void cug_native_gl_resource_hand_over (CugNative *native);
+/* The finalize() of every subclass. */
 void cug_native_gl_resource_finalize (CugNative *native);
 
 static inline const CugNativeGLResourceClass *
@@ -77,8 +78,22 @@ typedef enum
   CUG_GL_REFRESH_ALWAYS, /* links again even if nothing seems changed */
 } CugGLRefresh;
 
+/* Takes the object that has been set, and links it. */
+gboolean cug_native_gl_resource_start (CugNativeGLResource *self, GError **error);
+
 /* Checks the GL object, and links it again if it has changed. Fails with ALREADY_MAPPED. */
 gboolean
 cug_native_gl_resource_refresh (CugNativeGLResource *self, CugGLRefresh how, GError **error);
 
 gboolean cug_native_gl_resource_check_unmapped (CugNativeGLResource *self, GError **error);
+
+/* Fails with GL_STALE if the GL object no longer fits the link, as after a resize while mapped. */
+gboolean cug_native_gl_resource_check_unchanged (CugNativeGLResource *self, GError **error);
+
+/* Refreshes for a read or a write, unless a mapping holds the resource. */
+gboolean cug_native_gl_resource_prepare (CugNativeGLResource *self, GError **error);
+
+/* A reference to the native of the caller's @stream, or to the context's own. */
+CugNativeStream *cug_native_gl_resource_acquire_stream (CugNativeGLResource *self,
+                                                        CugStream *stream,
+                                                        GError **error);

@@ -42,22 +42,28 @@ gboolean cug_native_mapping_unmap (CugNativeMapping *self, CugNativeStream *stre
 gboolean cug_native_mapping_is_mapped (CugNativeMapping *self);
 CugNativeGLContext *cug_native_mapping_get_gl (CugNativeMapping *self);
 
+gboolean cug_native_mapping_check_mapped (CugNativeMapping *self, GError **error);
+
 /* A borrowed array or memory, which the unmap revokes. */
-CugNative *
-cug_native_mapping_get_view (CugNativeMapping *self, CugNativeGLResource *resource, GError **error);
+CugNative *cug_native_mapping_get_view (CugNativeMapping *self,
+                                        CugNativeGLResource *resource,
+                                        gboolean *is_read_only,
+                                        GError **error);
 
-/* Queues work on the link of @resource, which is mapped. */
-typedef gboolean (*CugGLWorkFunc) (CugNativeGLResource *resource,
-                                   CugWork *work,
-                                   gconstpointer data,
-                                   GError **error);
+/* Work that reads a box of a resource, or overwrites it. */
+typedef struct
+{
+  CugAccess access;
+  CugGLBox box;
+  gboolean (*queue) (CugNativeGLResource *resource,
+                     CugWork *work,
+                     gconstpointer data,
+                     GError **error);
+  gconstpointer data;
+} CugGLJob;
 
-/* Calls @func to read or to overwrite @box: within the mapping that holds @resource, or else within
- * one of its own. */
+/* Queues @job within the mapping that holds @resource, or else within one of its own. */
 gboolean cug_native_mapping_run (CugNativeGLResource *resource,
-                                 CugAccess access,
-                                 const CugGLBox *box,
+                                 const CugGLJob *job,
                                  CugNativeStream *stream,
-                                 CugGLWorkFunc func,
-                                 gconstpointer data,
                                  GError **error);

@@ -1,0 +1,263 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/gl/cug-gl-resource-private.h>
+#include <cugraphics/gl/cug-native-gl-buffer-private.h>
+
+/**
+ * CugGLBuffer:
+ *
+ * A GL buffer object that CUDA can read and write: vertices, indices, pixels or shader storage.
+ *
+ * Reading and writing copy. For kernels that work on the buffer in place, a
+ * [class@CuGraphics.Mapping] gives it as a [class@CuGraphics.Buffer].
+ *
+ * ```python
+ * vertices = Cug.GLBuffer.new(context, gl, buffer_name, Cug.GLFlags.NONE)
+ * vertices.write(positions)
+ * ```
+ */
+struct _CugGLBuffer
+{
+  CugGLResource parent_instance;
+  gsize size; /* atomic: the GL thread changes it */
+};
+
+G_DEFINE_FINAL_TYPE (CugGLBuffer, cug_gl_buffer, CUG_TYPE_GL_RESOURCE)
+
+enum
+{
+  PROP_SIZE = 1,
+};
+
+static GParamSpec *size_property;
+
+static void
+cug_gl_buffer_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_uint64 (value, cug_gl_buffer_get_size (CUG_GL_BUFFER (object)));
+}
+
+static void
+cug_gl_buffer_class_init (CugGLBufferClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->get_property = cug_gl_buffer_get_property;
+
+  /**
+   * CugGLBuffer:size:
+   *
+   * The size in bytes, as of the last use.
+   */
+  size_property = g_param_spec_uint64 ("size", NULL, NULL, 0, G_MAXINT64, 0,
+                                       G_PARAM_READABLE | G_PARAM_STATIC_STRINGS);
+  g_object_class_install_property (object_class, PROP_SIZE, size_property);
+}
+
+static void
+cug_gl_buffer_init (CugGLBuffer *self)
+{
+}
+
+static void
+publish_buffer (CugGLResource *resource, CugNativeGLResource *native)
+{
+  gsize size = ((CugNativeGLBuffer *) native)->size;
+
+  if (__atomic_exchange_n (&CUG_GL_BUFFER (resource)->size, size, __ATOMIC_SEQ_CST) != size)
+    g_object_notify_by_pspec (G_OBJECT (resource), size_property);
+}
+
+/**
+ * cug_gl_buffer_new:
+ * @context: the CUDA context
+ * @gl: the GL context, which must be current
+ * @name: the GL name of a buffer that has storage
+ * @flags: limits on the route
+ * @error: return location for an error
+ *
+ * Makes a resource for a GL buffer, which stays the caller's.
+ *
+ * Returns: (transfer full): the resource
+ */
+CugGLBuffer *
+cug_gl_buffer_new (CugContext *context,
+                   CugGLContext *gl,
+                   guint name,
+                   CugGLFlags flags,
+                   GError **error)
+{
+  g_return_val_if_fail (CUG_IS_CONTEXT (context), NULL);
+  g_return_val_if_fail (CUG_IS_GL_CONTEXT (gl), NULL);
+
+  g_auto (CugGLOwners) owners = { 0 };
+  if (!cug_gl_owners_acquire (&owners, context, gl, error))
+    return NULL;
+
+  CugNativeGLBuffer *native =
+      cug_native_gl_buffer_new (owners.context, owners.gl, name, flags, error);
+  return cug_gl_resource_new (CUG_TYPE_GL_BUFFER, &owners, native, publish_buffer, error);
+}
+
+/**
+ * cug_gl_buffer_new_allocated:
+ * @context: the CUDA context
+ * @gl: the GL context, which must be current
+ * @size: the size in bytes
+ * @flags: limits on the route
+ * @error: return location for an error
+ *
+ * Makes a resource with a new GL buffer, which is deleted when the resource is closed.
+ *
+ * Its contents are undefined until they are written.
+ *
+ * Returns: (transfer full): the resource
+ */
+CugGLBuffer *
+cug_gl_buffer_new_allocated (CugContext *context,
+                             CugGLContext *gl,
+                             gsize size,
+                             CugGLFlags flags,
+                             GError **error)
+{
+  g_return_val_if_fail (CUG_IS_CONTEXT (context), NULL);
+  g_return_val_if_fail (CUG_IS_GL_CONTEXT (gl), NULL);
+
+  g_auto (CugGLOwners) owners = { 0 };
+  if (!cug_gl_owners_acquire (&owners, context, gl, error))
+    return NULL;
+
+  CugNativeGLBuffer *native =
+      cug_native_gl_buffer_new_allocated (owners.context, owners.gl, size, flags, error);
+  return cug_gl_resource_new (CUG_TYPE_GL_BUFFER, &owners, native, publish_buffer, error);
+}
+
+/**
+ * cug_gl_buffer_get_size:
+ * @self: a GL buffer
+ *
+ * Gets the size, as of the last use.
+ *
+ * Returns: the size in bytes
+ */
+gsize
+cug_gl_buffer_get_size (CugGLBuffer *self)
+{
+  g_return_val_if_fail (CUG_IS_GL_BUFFER (self), 0);
+
+  return __atomic_load_n (&self->size, __ATOMIC_SEQ_CST);
+}
+
+static gboolean
+copy (const CugGLCall *call, CugAccess access, gsize offset, CugTensor *tensor, GError **error)
+{
+  g_auto (CugTensorView) view = { 0 };
+
+  return cug_tensor_acquire (tensor, access == CUG_ACCESS_READ ? CUG_ACCESS_WRITE : CUG_ACCESS_READ,
+                             &view, error) &&
+         cug_native_gl_buffer_copy (call->native, access, offset, &view, call->stream, error);
+}
+
+/**
+ * cug_gl_buffer_read:
+ * @self: a GL buffer
+ * @dtype: the type of the elements; bytes if it is `AUTO`
+ * @offset: where to start, in bytes
+ * @size: how many bytes to read, or -1 for the rest
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Copies from the buffer into a new tensor of one dimension.
+ *
+ * Returns: (transfer full): the tensor
+ */
+CugTensor *
+cug_gl_buffer_read (CugGLBuffer *self,
+                    CugDType dtype,
+                    gsize offset,
+                    gssize size,
+                    CugStream *stream,
+                    GError **error)
+{
+  g_return_val_if_fail (CUG_IS_GL_BUFFER (self), NULL);
+
+  g_auto (CugGLCall) call = { 0 };
+  if (!cug_gl_call_begin (&call, self, stream, error))
+    return NULL;
+
+  CugNativeGLBuffer *native = call.native;
+  gsize n_bytes = size == -1 ? native->size - MIN (offset, native->size) : (gsize) size;
+  CugDType type = dtype == CUG_DTYPE_AUTO ? CUG_DTYPE_UINT8 : dtype;
+  gsize element_size = MAX (cug_dtype_get_size (type), 1);
+  if (!cug_native_gl_buffer_check_range (native, offset, n_bytes, error))
+    return NULL;
+  if (n_bytes % element_size != 0)
+    return CUG_FAIL_NULL (error, INVALID_ARGUMENT,
+                          _ ("%zu bytes are not a whole number of %s. Pass a size that is a "
+                             "multiple of %zu."),
+                          n_bytes, cug_dtype_get_name (type), element_size);
+
+  gint64 length = (gint64) (n_bytes / element_size);
+  g_autoptr (CugTensor) tensor =
+      cug_tensor_new_on_stream (cug_resource_get_context (CUG_RESOURCE (self)), type, &length, 1,
+                                stream, error);
+  if (tensor == NULL || !copy (&call, CUG_ACCESS_READ, offset, tensor, error))
+    return NULL;
+  return g_steal_pointer (&tensor);
+}
+
+/**
+ * cug_gl_buffer_read_into:
+ * @self: a GL buffer
+ * @target: a contiguous tensor of any type and shape
+ * @offset: where to start, in bytes
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Fills a tensor with bytes of the buffer.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_gl_buffer_read_into (CugGLBuffer *self,
+                         CugTensor *target,
+                         gsize offset,
+                         CugStream *stream,
+                         GError **error)
+{
+  g_return_val_if_fail (CUG_IS_GL_BUFFER (self), FALSE);
+  g_return_val_if_fail (CUG_IS_TENSOR (target), FALSE);
+
+  g_auto (CugGLCall) call = { 0 };
+  return cug_gl_call_begin (&call, self, stream, error) &&
+         copy (&call, CUG_ACCESS_READ, offset, target, error);
+}
+
+/**
+ * cug_gl_buffer_write:
+ * @self: a GL buffer
+ * @source: a contiguous tensor of any type and shape
+ * @offset: where to put it, in bytes
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Copies the bytes of a tensor into the buffer, and leaves the rest as it is.
+ *
+ * Later GL commands see the result.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_gl_buffer_write (CugGLBuffer *self,
+                     CugTensor *source,
+                     gsize offset,
+                     CugStream *stream,
+                     GError **error)
+{
+  g_return_val_if_fail (CUG_IS_GL_BUFFER (self), FALSE);
+  g_return_val_if_fail (CUG_IS_TENSOR (source), FALSE);
+
+  g_auto (CugGLCall) call = { 0 };
+  return cug_gl_call_begin (&call, self, stream, error) &&
+         copy (&call, CUG_ACCESS_WRITE, offset, source, error);
+}

@@ -1,0 +1,576 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/cug-enum-types.h>
+#include <cugraphics/gl/cug-gl-resource-private.h>
+#include <cugraphics/gl/cug-native-gl-image-private.h>
+
+/**
+ * CugGLImage:
+ *
+ * One picture in GL, to read into tensors and to write from them.
+ *
+ * It stands for a renderbuffer, or for one level and layer of a texture, in any colour or depth
+ * format. Reading and writing take one kernel, which also converts. Row 0 of a tensor is row 0 of
+ * the texture, unless the conversion flips it. See [Sharing with OpenGL](gl-interop.html).
+ *
+ * ```python
+ * image = Cug.GLImage.new(context, gl, texture, Cug.GLTarget.TEXTURE_2D, Cug.GLFlags.NONE)
+ * frame = image.read(dtype="float32", layout="chw", channels=3, flip=True)
+ * image.write(model(torch.from_dlpack(frame)), layout="chw", flip=True)
+ * ```
+ */
+struct _CugGLImage
+{
+  CugGLResource parent_instance;
+  CugGLTarget target;
+  guint level;
+  guint layer;
+
+  /* Atomic: the GL thread changes them. */
+  int width;
+  int height;
+  int format;
+  int dtype;
+  int n_channels;
+};
+
+G_DEFINE_FINAL_TYPE (CugGLImage, cug_gl_image, CUG_TYPE_GL_RESOURCE)
+
+enum
+{
+  PROP_TARGET = 1,
+  PROP_LEVEL,
+  PROP_LAYER,
+  PROP_WIDTH,
+  PROP_HEIGHT,
+  PROP_FORMAT,
+  PROP_DTYPE,
+  PROP_N_CHANNELS,
+  N_PROPS,
+};
+
+static GParamSpec *properties[N_PROPS];
+
+static void
+cug_gl_image_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  CugGLImage *self = CUG_GL_IMAGE (object);
+
+  switch (id)
+    {
+    case PROP_TARGET:
+      g_value_set_enum (value, cug_gl_image_get_target (self));
+      break;
+    case PROP_LEVEL:
+      g_value_set_uint (value, cug_gl_image_get_level (self));
+      break;
+    case PROP_LAYER:
+      g_value_set_uint (value, cug_gl_image_get_layer (self));
+      break;
+    case PROP_WIDTH:
+      g_value_set_uint (value, cug_gl_image_get_width (self));
+      break;
+    case PROP_HEIGHT:
+      g_value_set_uint (value, cug_gl_image_get_height (self));
+      break;
+    case PROP_FORMAT:
+      g_value_set_enum (value, cug_gl_image_get_format (self));
+      break;
+    case PROP_DTYPE:
+      g_value_set_enum (value, cug_gl_image_get_dtype (self));
+      break;
+    case PROP_N_CHANNELS:
+      g_value_set_uint (value, cug_gl_image_get_n_channels (self));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+cug_gl_image_class_init (CugGLImageClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+
+  object_class->get_property = cug_gl_image_get_property;
+
+  /**
+   * CugGLImage:target:
+   *
+   * The kind of GL object.
+   */
+  properties[PROP_TARGET] =
+      g_param_spec_enum ("target", NULL, NULL, CUG_TYPE_GL_TARGET, CUG_GL_TARGET_TEXTURE_2D, flags);
+
+  /**
+   * CugGLImage:level:
+   *
+   * The mipmap level.
+   */
+  properties[PROP_LEVEL] = g_param_spec_uint ("level", NULL, NULL, 0, G_MAXUINT, 0, flags);
+
+  /**
+   * CugGLImage:layer:
+   *
+   * The layer, face or slice.
+   */
+  properties[PROP_LAYER] = g_param_spec_uint ("layer", NULL, NULL, 0, G_MAXUINT, 0, flags);
+
+  /**
+   * CugGLImage:width:
+   *
+   * The number of pixels in a row, as of the last use.
+   */
+  properties[PROP_WIDTH] = g_param_spec_uint ("width", NULL, NULL, 0, G_MAXUINT, 0, flags);
+
+  /**
+   * CugGLImage:height:
+   *
+   * The number of rows, as of the last use.
+   */
+  properties[PROP_HEIGHT] = g_param_spec_uint ("height", NULL, NULL, 0, G_MAXUINT, 0, flags);
+
+  /**
+   * CugGLImage:format:
+   *
+   * The internal format, as of the last use.
+   */
+  properties[PROP_FORMAT] =
+      g_param_spec_enum ("format", NULL, NULL, CUG_TYPE_GL_FORMAT, CUG_GL_FORMAT_OTHER, flags);
+
+  /**
+   * CugGLImage:dtype:
+   *
+   * The type in which CUDA sees each channel.
+   */
+  properties[PROP_DTYPE] =
+      g_param_spec_enum ("dtype", NULL, NULL, CUG_TYPE_DTYPE, CUG_DTYPE_AUTO, flags);
+
+  /**
+   * CugGLImage:n-channels:
+   *
+   * The number of channels that the format declares.
+   */
+  properties[PROP_N_CHANNELS] =
+      g_param_spec_uint ("n-channels", NULL, NULL, 0, G_MAXUINT, 0, flags);
+
+  g_object_class_install_properties (object_class, N_PROPS, properties);
+}
+
+static void
+cug_gl_image_init (CugGLImage *self)
+{
+  self->target = CUG_GL_TARGET_TEXTURE_2D;
+}
+
+static void
+update (CugGLImage *self, int *field, int value, guint property)
+{
+  if (g_atomic_int_exchange (field, value) != value)
+    g_object_notify_by_pspec (G_OBJECT (self), properties[property]);
+}
+
+static void
+publish_image (CugGLResource *resource, CugNativeGLResource *native)
+{
+  CugGLImage *self = CUG_GL_IMAGE (resource);
+  const CugGLTexels *texels = &((CugNativeGLImage *) native)->texels;
+
+  g_object_freeze_notify (G_OBJECT (self));
+  update (self, &self->width, texels->width, PROP_WIDTH);
+  update (self, &self->height, texels->height, PROP_HEIGHT);
+  update (self, &self->format, cug_gl_format_get_public (texels->format), PROP_FORMAT);
+  update (self, &self->dtype, texels->format->dtype, PROP_DTYPE);
+  update (self, &self->n_channels, texels->format->n_channels, PROP_N_CHANNELS);
+  g_object_thaw_notify (G_OBJECT (self));
+}
+
+/**
+ * cug_gl_image_new:
+ * @context: the CUDA context
+ * @gl: the GL context, which must be current
+ * @name: the GL name of a texture or renderbuffer that has storage
+ * @target: the kind of object
+ * @flags: limits on the route
+ * @error: return location for an error
+ *
+ * Makes an image for level 0 and layer 0 of a GL object, which stays the caller's.
+ *
+ * Returns: (transfer full): the image
+ */
+CugGLImage *
+cug_gl_image_new (CugContext *context,
+                  CugGLContext *gl,
+                  guint name,
+                  CugGLTarget target,
+                  CugGLFlags flags,
+                  GError **error)
+{
+  return cug_gl_image_new_for_layer (context, gl, name, target, 0, 0, flags, error);
+}
+
+/**
+ * cug_gl_image_new_for_layer:
+ * @context: the CUDA context
+ * @gl: the GL context, which must be current
+ * @name: the GL name of a texture or renderbuffer that has storage
+ * @target: the kind of object
+ * @level: the mipmap level
+ * @layer: the layer of an array, the face of a cube map or the slice of a 3D texture; otherwise 0
+ * @flags: limits on the route
+ * @error: return location for an error
+ *
+ * Makes an image for one level and layer of a GL object, which stays the caller's.
+ *
+ * Returns: (transfer full): the image
+ */
+CugGLImage *
+cug_gl_image_new_for_layer (CugContext *context,
+                            CugGLContext *gl,
+                            guint name,
+                            CugGLTarget target,
+                            guint level,
+                            guint layer,
+                            CugGLFlags flags,
+                            GError **error)
+{
+  g_return_val_if_fail (CUG_IS_CONTEXT (context), NULL);
+  g_return_val_if_fail (CUG_IS_GL_CONTEXT (gl), NULL);
+
+  g_auto (CugGLOwners) owners = { 0 };
+  if (!cug_gl_owners_acquire (&owners, context, gl, error))
+    return NULL;
+
+  const CugGLTexels wanted = {
+    .target = target, .name = name, .level = (int) level, .layer = (int) layer
+  };
+  CugNativeGLImage *native =
+      cug_native_gl_image_new (owners.context, owners.gl, &wanted, flags, error);
+  CugGLImage *self = cug_gl_resource_new (CUG_TYPE_GL_IMAGE, &owners, native, publish_image, error);
+  if (self == NULL)
+    return NULL;
+
+  self->target = target;
+  self->level = level;
+  self->layer = layer;
+  return self;
+}
+
+/**
+ * cug_gl_image_new_allocated:
+ * @context: the CUDA context
+ * @gl: the GL context, which must be current
+ * @width: the number of pixels in a row
+ * @height: the number of rows
+ * @format: the internal format
+ * @flags: limits on the route
+ * @error: return location for an error
+ *
+ * Makes an image with a new 2D texture, which is deleted when the image is closed.
+ *
+ * The texture can be drawn as it is: it clamps to its edge and needs no mipmaps. Its contents are
+ * undefined until they are written.
+ *
+ * Returns: (transfer full): the image
+ */
+CugGLImage *
+cug_gl_image_new_allocated (CugContext *context,
+                            CugGLContext *gl,
+                            guint width,
+                            guint height,
+                            CugGLFormat format,
+                            CugGLFlags flags,
+                            GError **error)
+{
+  g_return_val_if_fail (CUG_IS_CONTEXT (context), NULL);
+  g_return_val_if_fail (CUG_IS_GL_CONTEXT (gl), NULL);
+
+  g_auto (CugGLOwners) owners = { 0 };
+  if (!cug_gl_owners_acquire (&owners, context, gl, error))
+    return NULL;
+
+  CugNativeGLImage *native = cug_native_gl_image_new_allocated (owners.context, owners.gl, width,
+                                                                height, format, flags, error);
+  return cug_gl_resource_new (CUG_TYPE_GL_IMAGE, &owners, native, publish_image, error);
+}
+
+/**
+ * cug_gl_image_get_target:
+ * @self: an image
+ *
+ * Gets the kind of GL object.
+ *
+ * Returns: the target
+ */
+CugGLTarget
+cug_gl_image_get_target (CugGLImage *self)
+{
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (self), 0);
+
+  return self->target;
+}
+
+/**
+ * cug_gl_image_get_level:
+ * @self: an image
+ *
+ * Gets the mipmap level.
+ *
+ * Returns: the level
+ */
+guint
+cug_gl_image_get_level (CugGLImage *self)
+{
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (self), 0);
+
+  return self->level;
+}
+
+/**
+ * cug_gl_image_get_layer:
+ * @self: an image
+ *
+ * Gets the layer, face or slice.
+ *
+ * Returns: the layer
+ */
+guint
+cug_gl_image_get_layer (CugGLImage *self)
+{
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (self), 0);
+
+  return self->layer;
+}
+
+/**
+ * cug_gl_image_get_width:
+ * @self: an image
+ *
+ * Gets the number of pixels in a row, as of the last use.
+ *
+ * Returns: the width
+ */
+guint
+cug_gl_image_get_width (CugGLImage *self)
+{
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (self), 0);
+
+  return g_atomic_int_get (&self->width);
+}
+
+/**
+ * cug_gl_image_get_height:
+ * @self: an image
+ *
+ * Gets the number of rows, as of the last use.
+ *
+ * Returns: the height
+ */
+guint
+cug_gl_image_get_height (CugGLImage *self)
+{
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (self), 0);
+
+  return g_atomic_int_get (&self->height);
+}
+
+/**
+ * cug_gl_image_get_format:
+ * @self: an image
+ *
+ * Gets the internal format, as of the last use.
+ *
+ * Returns: the format; for an unsized one, the sized format that GL chose
+ */
+CugGLFormat
+cug_gl_image_get_format (CugGLImage *self)
+{
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (self), 0);
+
+  return g_atomic_int_get (&self->format);
+}
+
+/**
+ * cug_gl_image_get_dtype:
+ * @self: an image
+ *
+ * Gets the type in which CUDA sees each channel, which a read gives by default.
+ *
+ * Returns: the type
+ */
+CugDType
+cug_gl_image_get_dtype (CugGLImage *self)
+{
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (self), 0);
+
+  return g_atomic_int_get (&self->dtype);
+}
+
+/**
+ * cug_gl_image_get_n_channels:
+ * @self: an image
+ *
+ * Gets the number of channels that the format declares, which a read gives by default.
+ *
+ * Returns: 1 to 4
+ */
+guint
+cug_gl_image_get_n_channels (CugGLImage *self)
+{
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (self), 0);
+
+  return g_atomic_int_get (&self->n_channels);
+}
+
+/* With no @target, this makes the tensor that it puts in @made. */
+static gboolean
+read_image (CugGLImage *self,
+            CugTensor *target,
+            CugTensor **made,
+            CugConversion *conversion,
+            CugStream *stream,
+            GError **error)
+{
+  g_auto (CugGLCall) call = { 0 };
+  g_auto (CugPixelPlan) plan = { 0 };
+
+  if (!cug_gl_call_begin (&call, self, stream, error))
+    return FALSE;
+
+  const CugImageFormat format = cug_native_gl_image_get_format (call.native);
+  if (!cug_pixel_plan_init_read (&plan, call.stream->parent.context, &format, target, conversion,
+                                 error))
+    return FALSE;
+  if (target == NULL)
+    {
+      *made = cug_pixel_plan_allocate (&plan, cug_resource_get_context (CUG_RESOURCE (self)),
+                                       stream, error);
+      if (*made == NULL)
+        return FALSE;
+    }
+  return cug_native_gl_image_run (call.native, &plan, CUG_ACCESS_READ, call.stream, error);
+}
+
+/**
+ * cug_gl_image_read:
+ * @self: an image
+ * @conversion: (nullable): how to convert, or %NULL for the defaults
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Reads the image into a new tensor.
+ *
+ * By default that is HWC, in the image's own type and channels. The read follows the GL commands
+ * that have been issued, with no need to flush or finish them.
+ *
+ * Returns: (transfer full): the tensor
+ */
+CugTensor *
+cug_gl_image_read (CugGLImage *self, CugConversion *conversion, CugStream *stream, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (self), NULL);
+
+  g_autoptr (CugTensor) made = NULL;
+  return read_image (self, NULL, &made, conversion, stream, error) ? g_steal_pointer (&made) : NULL;
+}
+
+/**
+ * cug_gl_image_read_into:
+ * @self: an image
+ * @target: the tensor to fill, with any strides
+ * @conversion: (nullable): how to convert, or %NULL for the defaults
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Reads the image into a tensor, whose type and shape settle what the conversion leaves open.
+ *
+ * It allocates nothing, and waits for the GPU only on the staged route.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_gl_image_read_into (CugGLImage *self,
+                        CugTensor *target,
+                        CugConversion *conversion,
+                        CugStream *stream,
+                        GError **error)
+{
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (self), FALSE);
+  g_return_val_if_fail (CUG_IS_TENSOR (target), FALSE);
+
+  return read_image (self, target, NULL, conversion, stream, error);
+}
+
+static gboolean
+write_image (CugGLImage *self,
+             gpointer source,
+             CugConversion *conversion,
+             CugStream *stream,
+             GError **error)
+{
+  g_auto (CugGLCall) call = { 0 };
+  g_auto (CugPixelPlan) plan = { 0 };
+
+  if (!cug_gl_call_begin (&call, self, stream, error))
+    return FALSE;
+
+  const CugImageFormat format = cug_native_gl_image_get_format (call.native);
+  return cug_pixel_plan_init_write (&plan, call.stream->parent.context, &format, source, conversion,
+                                    error) &&
+         cug_native_gl_image_run (call.native, &plan, CUG_ACCESS_WRITE, call.stream, error);
+}
+
+/**
+ * cug_gl_image_write:
+ * @self: an image
+ * @source: a tensor of the size of the image, or of the conversion's region, with any strides
+ * @conversion: (nullable): how to convert, or %NULL for the defaults
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Writes a tensor to the image.
+ *
+ * Later GL commands see the result. Every sample of a multisampled pixel gets the same value, and a
+ * stencil stays as it is. An image that GL cannot render to, such as a compressed one, fails with
+ * `NOT_SUPPORTED`.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_gl_image_write (CugGLImage *self,
+                    CugTensor *source,
+                    CugConversion *conversion,
+                    CugStream *stream,
+                    GError **error)
+{
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (self), FALSE);
+  g_return_val_if_fail (CUG_IS_TENSOR (source), FALSE);
+
+  return write_image (self, source, conversion, stream, error);
+}
+
+/**
+ * cug_gl_image_write_frame:
+ * @self: an image
+ * @frame: a video frame of the size of the image, or of the conversion's region
+ * @conversion: (nullable): how to convert, or %NULL for the defaults
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Writes a YUV frame to the image, as RGB.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_gl_image_write_frame (CugGLImage *self,
+                          CugFrame *frame,
+                          CugConversion *conversion,
+                          CugStream *stream,
+                          GError **error)
+{
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (self), FALSE);
+  g_return_val_if_fail (CUG_IS_FRAME (frame), FALSE);
+
+  return write_image (self, frame, conversion, stream, error);
+}

@@ -1,0 +1,322 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/gl/cug-gl-resource-private.h>
+#include <cugraphics/gl/cug-native-mapping-private.h>
+#include <cugraphics/memory/cug-buffer-private.h>
+#include <cugraphics/memory/cug-surface-private.h>
+
+/**
+ * CugMapping:
+ *
+ * A span of time in which GL resources belong to CUDA.
+ *
+ * Reads and writes map by themselves. Make a mapping to run your own kernels on a resource, or to
+ * pay only once for the GPU's switch between GL and CUDA: the reads and writes of its resources
+ * then happen inside it. GL must leave the objects alone until they are unmapped.
+ *
+ * Closing a mapping unmaps it as soon as its GL context is current and none of its views is
+ * exported. Only [method@CuGraphics.Mapping.unmap] reports errors.
+ *
+ * ```python
+ * with Cug.Mapping.new([color, depth], Cug.MapAccess.READ):
+ *     rgb = color.read(channels=3)
+ *     distance = depth.read()
+ * ```
+ */
+struct _CugMapping
+{
+  CugResource parent_instance;
+  CugGLContext *gl; /* whose hooks may be needed to unmap */
+};
+
+G_DEFINE_FINAL_TYPE (CugMapping, cug_mapping, CUG_TYPE_RESOURCE)
+
+static void
+cug_mapping_finalize (GObject *object)
+{
+  g_clear_object (&CUG_MAPPING (object)->gl);
+  G_OBJECT_CLASS (cug_mapping_parent_class)->finalize (object);
+}
+
+static void
+cug_mapping_class_init (CugMappingClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = cug_mapping_finalize;
+}
+
+static void
+cug_mapping_init (CugMapping *self)
+{
+}
+
+static void
+clear_claim (gpointer claim)
+{
+  cug_native_unref (((CugGLClaim *) claim)->resource);
+}
+
+static gboolean
+append_claim (GArray *claims, CugGLResource *resource, CugMapAccess access, GError **error)
+{
+  if (!CUG_IS_GL_RESOURCE (resource))
+    return CUG_FAIL (error, INVALID_ARGUMENT,
+                     _ ("Item %u is not a GL resource. List only images and GL buffers."),
+                     claims->len);
+  if ((guint) access > CUG_MAP_ACCESS_WRITE_DISCARD)
+    return CUG_FAIL (error, INVALID_ARGUMENT, _ ("%d is not an access. Pass one of MapAccess."),
+                     access);
+
+  const CugGLClaim claim = { cug_resource_acquire (resource, error), access };
+  if (claim.resource == NULL)
+    return FALSE;
+  g_array_append_val (claims, claim);
+
+  const CugNativeGLResource *first = g_array_index (claims, CugGLClaim, 0).resource;
+  if (claim.resource->gl != first->gl)
+    return CUG_FAIL (error, WRONG_CONTEXT,
+                     _ ("The resources belong to different GL contexts. Make a mapping for each."));
+  return cug_native_context_check_owns (first->parent.context, claim.resource, error);
+}
+
+static CugMapping *
+map_claims (CugGLResource *first, GArray *claims, CugStream *stream, GError **error)
+{
+  CugGLClaim *all = &g_array_index (claims, CugGLClaim, 0);
+  g_autoptr (CugNativeStream) native_stream =
+      cug_native_gl_resource_acquire_stream (all->resource, stream, error);
+
+  if (native_stream == NULL)
+    return NULL;
+  for (guint i = 0; i < claims->len; i++)
+    if (!cug_native_gl_resource_refresh (all[i].resource, CUG_GL_REFRESH_FOR_VIEW, error))
+      return NULL;
+
+  g_autoptr (CugNativeMapping) native =
+      cug_native_mapping_new (all, claims->len, native_stream, error);
+  if (native == NULL)
+    return NULL;
+
+  CugMapping *self =
+      cug_resource_new (CUG_TYPE_MAPPING, cug_resource_get_context (CUG_RESOURCE (first)), native,
+                        error);
+  if (self != NULL)
+    self->gl = g_object_ref (cug_gl_resource_get_gl_context (first));
+  return self;
+}
+
+/**
+ * cug_mapping_new_full:
+ * @resources: (array length=n_resources): images and GL buffers of one CUDA and one GL context
+ * @n_resources: the number of resources
+ * @accesses: (array length=n_accesses): what CUDA does with each
+ * @n_accesses: the number of accesses: that of the resources, or 1 for all
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Like [ctor@CuGraphics.Mapping.new], with an access for each resource.
+ *
+ * Returns: (transfer full): the mapping
+ */
+CugMapping *
+cug_mapping_new_full (CugGLResource **resources,
+                      gsize n_resources,
+                      const CugMapAccess *accesses,
+                      gsize n_accesses,
+                      CugStream *stream,
+                      GError **error)
+{
+  g_return_val_if_fail (resources != NULL || n_resources == 0, NULL);
+  g_return_val_if_fail (accesses != NULL || n_accesses == 0, NULL);
+
+  if (n_resources == 0)
+    return CUG_FAIL_NULL (error, INVALID_ARGUMENT,
+                          _ ("There is nothing to map. List at least one resource."));
+  if (n_accesses != 1 && n_accesses != n_resources)
+    return CUG_FAIL_NULL (error, INVALID_ARGUMENT,
+                          _ ("There are %zu accesses for %zu resources. Pass one for each, or one "
+                             "for all."),
+                          n_accesses, n_resources);
+
+  g_autoptr (GArray) claims = g_array_sized_new (FALSE, FALSE, sizeof (CugGLClaim), n_resources);
+  g_array_set_clear_func (claims, clear_claim);
+  for (gsize i = 0; i < n_resources; i++)
+    if (!append_claim (claims, resources[i], accesses[i % n_accesses], error))
+      return NULL;
+  if (!cug_native_gl_context_check_current (g_array_index (claims, CugGLClaim, 0).resource->gl,
+                                            error))
+    return NULL;
+
+  CugMapping *self = map_claims (resources[0], claims, stream, error);
+  for (guint i = 0; i < claims->len; i++)
+    cug_gl_resource_publish (resources[i], g_array_index (claims, CugGLClaim, i).resource);
+  return self;
+}
+
+/**
+ * cug_mapping_new:
+ * @resources: (array length=n_resources): images and GL buffers of one CUDA and one GL context
+ * @n_resources: the number of resources
+ * @access: what CUDA does with them
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Maps resources in one driver call: all of them, or none if it fails.
+ *
+ * Work on @stream then follows the GL commands that have been issued, and so does the library's
+ * work on the resources on any other stream.
+ *
+ * Returns: (transfer full): the mapping
+ */
+CugMapping *
+cug_mapping_new (CugGLResource **resources,
+                 gsize n_resources,
+                 CugMapAccess access,
+                 CugStream *stream,
+                 GError **error)
+{
+  return cug_mapping_new_full (resources, n_resources, &access, 1, stream, error);
+}
+
+static CugNativeMapping *
+acquire_mapped (CugMapping *self, GError **error)
+{
+  g_autoptr (CugNativeMapping) native = cug_resource_acquire (self, error);
+
+  if (native == NULL || !cug_native_mapping_check_mapped (native, error) ||
+      !cug_native_gl_context_check_current (cug_native_mapping_get_gl (native), error))
+    return NULL;
+  return g_steal_pointer (&native);
+}
+
+static gpointer
+acquire_view (CugMapping *self, gpointer resource, gboolean *is_read_only, GError **error)
+{
+  g_autoptr (CugNativeMapping) native = acquire_mapped (self, error);
+  g_autoptr (CugNativeGLResource) viewed =
+      native != NULL ? cug_resource_acquire (resource, error) : NULL;
+  CugNative *view =
+      viewed != NULL ? cug_native_mapping_get_view (native, viewed, is_read_only, error) : NULL;
+
+  return view != NULL ? cug_native_ref (view) : NULL;
+}
+
+/**
+ * cug_mapping_get_array:
+ * @self: a mapping
+ * @image: one of its images
+ * @error: return location for an error
+ *
+ * Gets a mapped image as an array, which is `NOT_MAPPED` once the mapping has ended.
+ *
+ * The array has the type of [property@CuGraphics.GLImage:dtype], and a fourth channel where the
+ * image has three. For a 3D texture it is the whole level; for all others, the image's 2D picture.
+ *
+ * Returns: (transfer full): the array, which is read-only if the access is `READ`
+ */
+CugArray *
+cug_mapping_get_array (CugMapping *self, CugGLImage *image, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_MAPPING (self), NULL);
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (image), NULL);
+
+  gboolean is_read_only;
+  g_autoptr (CugNativeArray) array = acquire_view (self, image, &is_read_only, error);
+  if (array == NULL)
+    return NULL;
+  return cug_array_new_for_native (cug_resource_get_context (CUG_RESOURCE (self)), array, error);
+}
+
+/**
+ * cug_mapping_get_surface:
+ * @self: a mapping
+ * @image: one of its images
+ * @error: return location for an error
+ *
+ * Gets a surface on the array of [method@CuGraphics.Mapping.get_array], with no driver call.
+ *
+ * Returns: (transfer full): the surface
+ */
+CugSurface *
+cug_mapping_get_surface (CugMapping *self, CugGLImage *image, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_MAPPING (self), NULL);
+  g_return_val_if_fail (CUG_IS_GL_IMAGE (image), NULL);
+
+  gboolean is_read_only;
+  g_autoptr (CugNativeArray) array = acquire_view (self, image, &is_read_only, error);
+  if (array == NULL)
+    return NULL;
+
+  const CugGLLink *link = (CugGLLink *) array->parent.backing;
+  g_autoptr (CugNativeSurface) surface = cug_native_surface_new_borrowed (array, link->surface);
+  return cug_surface_new_for_native (cug_resource_get_context (CUG_RESOURCE (self)), surface,
+                                     error);
+}
+
+/**
+ * cug_mapping_get_buffer:
+ * @self: a mapping
+ * @buffer: one of its GL buffers
+ * @error: return location for an error
+ *
+ * Gets a mapped GL buffer as device memory, which is `NOT_MAPPED` once the mapping has ended.
+ *
+ * So are its slices, and tensors on it.
+ *
+ * Returns: (transfer full): the memory, which is read-only if the access is `READ`
+ */
+CugBuffer *
+cug_mapping_get_buffer (CugMapping *self, CugGLBuffer *buffer, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_MAPPING (self), NULL);
+  g_return_val_if_fail (CUG_IS_GL_BUFFER (buffer), NULL);
+
+  gboolean is_read_only;
+  g_autoptr (CugMemory) memory = acquire_view (self, buffer, &is_read_only, error);
+  if (memory == NULL)
+    return NULL;
+
+  const CugSpan span = { memory, memory->address, memory->size };
+  return cug_buffer_new_for_span (cug_resource_get_context (CUG_RESOURCE (self)), &span,
+                                  is_read_only, error);
+}
+
+/**
+ * cug_mapping_is_mapped:
+ * @self: a mapping
+ *
+ * Tells whether the mapping still holds its resources.
+ *
+ * Returns: whether it is neither unmapped nor closed
+ */
+gboolean
+cug_mapping_is_mapped (CugMapping *self)
+{
+  g_return_val_if_fail (CUG_IS_MAPPING (self), FALSE);
+
+  g_autoptr (CugNativeMapping) native = cug_resource_acquire (self, NULL);
+  return native != NULL && cug_native_mapping_is_mapped (native);
+}
+
+/**
+ * cug_mapping_unmap:
+ * @self: a mapping
+ * @error: return location for an error
+ *
+ * Gives the resources back to GL.
+ *
+ * Later GL commands follow the mapping's stream, and the library's work on the resources on any
+ * other. Work that got a raw address or handle must be ordered before the mapping's stream.
+ *
+ * While another library holds a view through DLPack, this fails with `BUSY` and changes nothing.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_mapping_unmap (CugMapping *self, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_MAPPING (self), FALSE);
+
+  g_autoptr (CugNativeMapping) native = acquire_mapped (self, error);
+  return native != NULL && cug_native_mapping_unmap (native, NULL, error);
+}

@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/gl/cug-native-gl-resource-private.h>
+
+gpointer
+cug_native_gl_resource_new (const CugNativeGLResourceClass *klass,
+                            CugNativeContext *context,
+                            CugNativeGLContext *gl,
+                            CugGLFlags flags,
+                            GError **error)
+{
+  if (flags != CUG_GL_FLAGS_NONE && flags != CUG_GL_FLAGS_REQUIRE_DIRECT &&
+      flags != CUG_GL_FLAGS_FORCE_STAGED)
+    return CUG_FAIL_NULL (error, INVALID_ARGUMENT,
+                          _ ("The GL flags 0x%X are unknown or contradict each other. Pass NONE, "
+                             "REQUIRE_DIRECT or FORCE_STAGED."),
+                          flags);
+  if (!cug_native_gl_context_check_current (gl, error))
+    return NULL;
+
+  const CugGLFeatures *features = cug_gl_features_get (gl, error);
+  if (features == NULL)
+    return NULL;
+
+  CugNativeGLResource *self = cug_native_new (&klass->parent, context);
+  self->gl = cug_native_gl_context_ref (gl);
+  self->features = features;
+  self->flags = flags;
+  return self;
+}
+
+/* The caller may have deleted it, and the name may be another object's by now. */
+static void
+delete_object (CugNativeGLResource *self)
+{
+  gboolean relabelled;
+
+  if (self->object.label_hash != 0 && cug_native_gl_context_is_current (self->gl))
+    cug_gl_object_check_alive (&self->object, self->features, &relabelled, NULL);
+  if (!self->object.is_stale)
+    cug_native_gl_context_delete (self->gl, self->object.kind, self->object.name);
+}
+
+void
+cug_native_gl_resource_finalize (CugNative *native)
+{
+  CugNativeGLResource *self = (CugNativeGLResource *) native;
+
+  g_clear_pointer (&self->link, cug_native_unref);
+  if (self->owns_object)
+    delete_object (self);
+  cug_native_gl_context_unref (self->gl);
+}
+
+static CugGLLink *
+make_link (CugNativeGLResource *self, const CugGLBox *extent, GError **error)
+{
+  const CugNativeGLResourceClass *klass = cug_native_gl_resource_get_class (self);
+  g_autoptr (GError) refusal = NULL;
+
+  if (self->flags & CUG_GL_FLAGS_FORCE_STAGED)
+    return klass->stage (self, extent, error);
+
+  CugGLLink *link = klass->share (self, extent, &refusal);
+  if (link != NULL)
+    return link;
+  if (!cug_gl_link_is_refusal (refusal) || self->flags & CUG_GL_FLAGS_REQUIRE_DIRECT)
+    {
+      g_propagate_error (error, g_steal_pointer (&refusal));
+      return NULL;
+    }
+  cug_native_gl_context_log_staging (self->gl, refusal);
+  return klass->stage (self, extent, error);
+}
+
+gboolean
+cug_native_gl_resource_check_unmapped (CugNativeGLResource *self, GError **error)
+{
+  if (g_atomic_pointer_get (&self->claim) == NULL)
+    return TRUE;
+
+  g_autofree char *object = cug_gl_object_describe (&self->object);
+  return CUG_FAIL (error, ALREADY_MAPPED,
+                   _ ("GL %s is mapped already. Unmap it first, and list it only once."), object);
+}
+
+static gboolean
+inspect (CugNativeGLResource *self, GError **error)
+{
+  gboolean changed = FALSE;
+  gboolean ok = cug_gl_object_check_alive (&self->object, self->features, &changed, error) &&
+                cug_native_gl_resource_get_class (self)->inspect (self, &changed, error);
+
+  self->is_outdated = self->is_outdated || changed || !ok;
+  return ok;
+}
+
+gboolean
+cug_native_gl_resource_check_unchanged (CugNativeGLResource *self, GError **error)
+{
+  if (!inspect (self, error))
+    return FALSE;
+  if (!self->is_outdated)
+    return TRUE;
+
+  g_autofree char *object = cug_gl_object_describe (&self->object);
+  return CUG_FAIL (error, GL_STALE,
+                   _ ("GL %s was changed while it was mapped, so what CUDA wrote is lost. Leave it "
+                      "alone until it is unmapped."),
+                   object);
+}
+
+gboolean
+cug_native_gl_resource_refresh (CugNativeGLResource *self, CugGLRefresh how, GError **error)
+{
+  const CugNativeGLResourceClass *klass = cug_native_gl_resource_get_class (self);
+
+  if (!cug_native_gl_resource_check_unmapped (self, error))
+    return FALSE;
+
+  /* A registration keeps the old storage alive, so it goes as soon as that is out of date. */
+  gboolean ok = inspect (self, error);
+  if (self->is_outdated || how == CUG_GL_REFRESH_ALWAYS)
+    g_clear_pointer (&self->link, cug_native_unref);
+  self->is_outdated = FALSE;
+  if (!ok)
+    return FALSE;
+
+  CugGLBox extent = klass->get_extent (self, how == CUG_GL_REFRESH_FOR_VIEW);
+  if (self->link != NULL && self->link->extent.depth >= extent.depth)
+    return TRUE;
+
+  g_clear_pointer (&self->link, cug_native_unref);
+  self->link = make_link (self, &extent, error);
+  return self->link != NULL;
+}
+
+gboolean
+cug_native_gl_resource_start (CugNativeGLResource *self, GError **error)
+{
+  cug_gl_object_identify (&self->object, self->features);
+  return cug_native_gl_resource_refresh (self, CUG_GL_REFRESH_ALWAYS, error);
+}
+
+gboolean
+cug_native_gl_resource_prepare (CugNativeGLResource *self, GError **error)
+{
+  return cug_native_gl_context_check_current (self->gl, error) &&
+         (g_atomic_pointer_get (&self->claim) != NULL ||
+          cug_native_gl_resource_refresh (self, CUG_GL_REFRESH_FOR_COPY, error));
+}
+
+CugNativeStream *
+cug_native_gl_resource_acquire_stream (CugNativeGLResource *self, CugStream *stream, GError **error)
+{
+  if (stream == NULL)
+    return cug_native_ref (self->parent.context->stream);
+
+  g_autoptr (CugNativeStream) native = cug_resource_acquire (stream, error);
+  if (native == NULL || !cug_native_context_check_owns (self->parent.context, native, error))
+    return NULL;
+  return g_steal_pointer (&native);
+}

@@ -1,0 +1,345 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/gl/cug-native-mapping-private.h>
+
+struct _CugNativeMapping
+{
+  CugNative parent;
+  CugNativeGLContext *gl;
+  CugNativeStream *stream;
+
+  /* Each holds its resource, until the mapping ends. */
+  CugGLClaim *claims;
+  guint n_claims;
+
+  CUgraphicsResource *registrations;
+  guint n_registrations;
+  int is_mapped; /* atomic */
+};
+
+static void
+drop_claims (CugNativeMapping *self)
+{
+  g_atomic_int_set (&self->is_mapped, FALSE);
+  for (guint i = 0; i < self->n_claims; i++)
+    {
+      CugGLClaim *claim = &self->claims[i];
+
+      /* Work through a raw handle ends with the mapping, so no release need wait for it. */
+      if (claim->view != NULL)
+        g_atomic_int_set (&claim->view->has_escaped, FALSE);
+      g_clear_pointer (&claim->view, cug_native_unref);
+      g_atomic_pointer_set (&claim->resource->claim, NULL);
+      cug_native_unref (claim->resource);
+    }
+  self->n_claims = 0;
+}
+
+static void
+restore_views (CugNativeMapping *self)
+{
+  for (guint i = 0; i < self->n_claims; i++)
+    if (self->claims[i].view != NULL)
+      cug_native_restore (self->claims[i].view);
+}
+
+/* The claim whose view is still in use, or NULL. */
+static const CugGLClaim *
+revoke_views (CugNativeMapping *self)
+{
+  const CugGLClaim *busy = NULL;
+
+  for (guint i = 0; i < self->n_claims; i++)
+    if (self->claims[i].view != NULL && !cug_native_revoke (self->claims[i].view))
+      busy = &self->claims[i];
+  return busy;
+}
+
+/* A map or an unmap follows all other work on the links, and comes before all that is later. */
+static gboolean
+begin_work (CugNativeMapping *self, CugWork *work, CugNativeStream *stream, GError **error)
+{
+  if (!cug_work_begin_native (work, stream, CUG_WORK_UNCAPTURABLE, error))
+    return FALSE;
+  for (guint i = 0; i < self->n_claims; i++)
+    if (!cug_work_use (work, self->claims[i].resource->link, CUG_ACCESS_WRITE, error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+push_written (CugNativeMapping *self, CugWork *work, GError **error)
+{
+  gboolean ok = TRUE;
+
+  for (guint i = 0; i < self->n_claims; i++)
+    {
+      const CugGLClaim *claim = &self->claims[i];
+      CugNativeGLResource *resource = claim->resource;
+      GError **first_error = ok ? error : NULL;
+
+      if (claim->written.width > 0 && resource->link->route != CUG_ROUTE_DIRECT &&
+          (!cug_native_gl_resource_check_unchanged (resource, first_error) ||
+           !cug_native_gl_resource_get_class (resource)->push (resource, work, &claim->written,
+                                                               first_error)))
+        ok = FALSE;
+    }
+  return ok;
+}
+
+/* With the views revoked. Once the driver has unmapped, the mapping ends whatever else fails. */
+static gboolean
+end_mapping (CugNativeMapping *self, CugNativeStream *stream, gboolean has_gl, GError **error)
+{
+  g_auto (CugWork) work = { 0 };
+
+  if (!begin_work (self, &work, stream, error) ||
+      (self->n_registrations > 0 &&
+       !CUG_CALL (work.context, error, GraphicsUnmapResources, self->n_registrations,
+                  self->registrations, work.handle)))
+    return FALSE;
+
+  gboolean ok = !has_gl || push_written (self, &work, error);
+  if (!cug_work_end (&work, ok ? error : NULL))
+    ok = FALSE;
+  drop_claims (self);
+  return ok;
+}
+
+gboolean
+cug_native_mapping_check_mapped (CugNativeMapping *self, GError **error)
+{
+  return cug_native_mapping_is_mapped (self) ||
+         CUG_FAIL (error, NOT_MAPPED, _ ("The mapping has been unmapped. Make a new one."));
+}
+
+gboolean
+cug_native_mapping_unmap (CugNativeMapping *self, CugNativeStream *stream, GError **error)
+{
+  if (!cug_native_mapping_check_mapped (self, error))
+    return FALSE;
+
+  const CugGLClaim *busy = revoke_views (self);
+  if (busy != NULL)
+    {
+      g_autofree char *object = cug_gl_object_describe (&busy->resource->object);
+
+      cug_set_error (error, CUG_ERROR_BUSY,
+                     _ ("The view of GL %s is still exported to another library, or in use on "
+                        "another thread. Drop those arrays, then unmap."),
+                     object);
+    }
+  else if (end_mapping (self, stream != NULL ? stream : self->stream, TRUE, error))
+    return TRUE;
+
+  restore_views (self);
+  return FALSE;
+}
+
+static gboolean
+unmap_dropped (gpointer native, gboolean is_current)
+{
+  CugNativeMapping *self = native;
+  CugNativeContext *context = self->parent.context;
+  gboolean is_busy = revoke_views (self) != NULL;
+
+  /* The second try is for a stream that is being captured by now. */
+  if (!is_busy && cug_native_stream_is_durable (self->stream))
+    end_mapping (self, self->stream, is_current, NULL);
+  if (!is_busy && cug_native_mapping_is_mapped (self))
+    end_mapping (self, context->stream, is_current, NULL);
+
+  if (cug_native_mapping_is_mapped (self) && cug_native_context_check_alive (context, NULL))
+    return FALSE;
+  cug_native_finish (native);
+  return TRUE;
+}
+
+static void
+hand_over_mapping (CugNative *native)
+{
+  CugNativeMapping *self = (CugNativeMapping *) native;
+
+  if (!cug_native_mapping_is_mapped (self))
+    {
+      cug_native_finish (native);
+      return;
+    }
+  revoke_views (self);
+  cug_native_gl_context_release (self->gl, unmap_dropped, self);
+}
+
+static void
+finalize_mapping (CugNative *native)
+{
+  CugNativeMapping *self = (CugNativeMapping *) native;
+
+  drop_claims (self);
+  g_free (self->claims);
+  g_free (self->registrations);
+  cug_native_unref (self->stream);
+  cug_native_gl_context_unref (self->gl);
+}
+
+static const CugNativeClass mapping_class = {
+  .name = "Mapping",
+  .size = sizeof (CugNativeMapping),
+  .hand_over = hand_over_mapping,
+  .finalize = finalize_mapping,
+};
+
+static gboolean
+add_claim (CugNativeMapping *self, const CugGLClaim *wanted, GError **error)
+{
+  CugNativeGLResource *resource = wanted->resource;
+  const CugNativeGLResourceClass *klass = cug_native_gl_resource_get_class (resource);
+  CugGLClaim *claim = &self->claims[self->n_claims];
+
+  if (!cug_native_gl_resource_check_unmapped (resource, error) ||
+      (wanted->access != CUG_MAP_ACCESS_READ && klass->check_writable != NULL &&
+       !klass->check_writable (resource, error)))
+    return FALSE;
+
+  *claim = (CugGLClaim){ cug_native_ref (resource), wanted->access,
+                         wanted->box.width > 0 ? wanted->box : resource->link->extent };
+  g_atomic_pointer_set (&resource->claim, claim);
+  self->n_claims++;
+  return TRUE;
+}
+
+static gboolean
+prepare_claim (CugNativeMapping *self, const CugGLClaim *claim, CugWork *work, GError **error)
+{
+  CugNativeGLResource *resource = claim->resource;
+  CugGLLink *link = resource->link;
+
+  if (link->route != CUG_ROUTE_DIRECT && claim->access != CUG_MAP_ACCESS_WRITE_DISCARD &&
+      !cug_native_gl_resource_get_class (resource)->pull (resource, work, &claim->box, error))
+    return FALSE;
+  if (link->registration == NULL)
+    return TRUE;
+
+  self->registrations[self->n_registrations++] = link->registration;
+  return cug_gl_link_hint (link, claim->access, &claim->box, error);
+}
+
+static gboolean
+map_claims (CugNativeMapping *self, GError **error)
+{
+  g_auto (CugWork) work = { 0 };
+
+  if (!begin_work (self, &work, self->stream, error))
+    return FALSE;
+  for (guint i = 0; i < self->n_claims; i++)
+    if (!prepare_claim (self, &self->claims[i], &work, error))
+      return FALSE;
+
+  if (self->n_registrations > 0 &&
+      !CUG_CALL (work.context, error, GraphicsMapResources, self->n_registrations,
+                 self->registrations, work.handle))
+    return FALSE;
+  g_atomic_int_set (&self->is_mapped, TRUE);
+
+  for (guint i = 0; i < self->n_claims; i++)
+    {
+      CugNativeGLResource *resource = self->claims[i].resource;
+
+      if (resource->link->registration != NULL &&
+          !cug_native_gl_resource_get_class (resource)->locate (resource, error))
+        return FALSE;
+    }
+  return cug_work_end (&work, error);
+}
+
+CugNativeMapping *
+cug_native_mapping_new (const CugGLClaim *claims,
+                        guint n_claims,
+                        CugNativeStream *stream,
+                        GError **error)
+{
+  g_autoptr (CugNativeMapping) self = cug_native_new (&mapping_class, stream->parent.context);
+
+  self->gl = cug_native_gl_context_ref (claims[0].resource->gl);
+  self->stream = cug_native_ref (stream);
+  self->claims = g_new (CugGLClaim, n_claims);
+  self->registrations = g_new (CUgraphicsResource, n_claims);
+  for (guint i = 0; i < n_claims; i++)
+    if (!add_claim (self, &claims[i], error))
+      return NULL;
+  return map_claims (self, error) ? g_steal_pointer (&self) : NULL;
+}
+
+gboolean
+cug_native_mapping_is_mapped (CugNativeMapping *self)
+{
+  return g_atomic_int_get (&self->is_mapped);
+}
+
+CugNativeGLContext *
+cug_native_mapping_get_gl (CugNativeMapping *self)
+{
+  return self->gl;
+}
+
+CugNative *
+cug_native_mapping_get_view (CugNativeMapping *self,
+                             CugNativeGLResource *resource,
+                             gboolean *is_read_only,
+                             GError **error)
+{
+  CugGLClaim *claim = g_atomic_pointer_get (&resource->claim);
+
+  if ((guintptr) claim - (guintptr) self->claims >= self->n_claims * sizeof *claim)
+    return CUG_FAIL_NULL (error, NOT_MAPPED,
+                          _ ("The resource is not one of this mapping's. List it when the mapping "
+                             "is made."));
+
+  *is_read_only = claim->access == CUG_MAP_ACCESS_READ;
+  if (claim->view == NULL)
+    {
+      claim->view = cug_native_gl_resource_get_class (resource)->new_view (resource, *is_read_only);
+      claim->view->is_revocable = TRUE;
+    }
+  if (!*is_read_only)
+    claim->written = claim->box;
+  return claim->view;
+}
+
+static gboolean
+run_mapped (CugGLClaim *claim, const CugGLJob *job, CugNativeStream *stream, GError **error)
+{
+  g_auto (CugWork) work = { 0 };
+
+  if (job->access == CUG_ACCESS_WRITE && claim->access == CUG_MAP_ACCESS_READ)
+    return CUG_FAIL (error, INVALID_ARGUMENT,
+                     _ ("The resource is mapped for reading only. Map it with another access."));
+  if (!cug_work_begin_native (&work, stream, CUG_WORK_UNCAPTURABLE, error) ||
+      !cug_work_use (&work, claim->resource->link, job->access, error) ||
+      !job->queue (claim->resource, &work, job->data, error))
+    return FALSE;
+
+  if (job->access == CUG_ACCESS_WRITE)
+    cug_gl_box_include (&claim->written, &job->box);
+  return cug_work_end (&work, error);
+}
+
+gboolean
+cug_native_mapping_run (CugNativeGLResource *resource,
+                        const CugGLJob *job,
+                        CugNativeStream *stream,
+                        GError **error)
+{
+  CugGLClaim *claim = g_atomic_pointer_get (&resource->claim);
+
+  if (claim != NULL)
+    return run_mapped (claim, job, stream, error);
+
+  const CugGLClaim wanted = {
+    resource,
+    job->access == CUG_ACCESS_READ ? CUG_MAP_ACCESS_READ : CUG_MAP_ACCESS_WRITE_DISCARD,
+    job->box,
+  };
+  g_autoptr (CugNativeMapping) own = cug_native_mapping_new (&wanted, 1, stream, error);
+  return own != NULL && run_mapped (&own->claims[0], job, stream, error) &&
+         cug_native_mapping_unmap (own, NULL, error);
+}
