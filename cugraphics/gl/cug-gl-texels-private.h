@@ -25,6 +25,7 @@ typedef struct
   int base_level;
   int n_levels; /* up to the first one after ours that is missing */
 
+  gboolean is_stray_level; /* it is not of one mipmap with the levels before it */
   gboolean is_unsized; /* GL chose the format */
 } CugGLTexels;
 

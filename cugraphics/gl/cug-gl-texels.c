@@ -180,6 +180,23 @@ inspect_layers (CugGLTexels *self)
     self->n_samples = QUERY (self, SAMPLES);
 }
 
+static gboolean
+follows_level_zero (const CugGLTexels *self)
+{
+  GLenum face = cug_gl_texels_get_face (self, 0);
+  int n_layers = cug_gl_texels_has_depth (self) ? query_level (face, 0, GL_TEXTURE_DEPTH) : self->n_layers;
+
+  if (self->target == GL_TEXTURE_3D)
+    n_layers = MAX (n_layers >> self->level, 1);
+  for (int level = 0; level < self->level; level++)
+    if (query_level (face, level, GL_TEXTURE_INTERNAL_FORMAT) != QUERY (self, INTERNAL_FORMAT) ||
+        query_level (face, level, GL_TEXTURE_WIDTH) == 0)
+      return FALSE;
+  return self->width == MAX (query_level (face, 0, GL_TEXTURE_WIDTH) >> self->level, 1) &&
+         self->height == MAX (query_level (face, 0, GL_TEXTURE_HEIGHT) >> self->level, 1) &&
+         self->n_layers == n_layers;
+}
+
 static void
 inspect_levels (CugGLTexels *self, int n_possible)
 {
@@ -188,6 +205,7 @@ inspect_levels (CugGLTexels *self, int n_possible)
   if (n_possible == 1)
     return;
   glGetTexParameteriv (self->target, GL_TEXTURE_BASE_LEVEL, &self->base_level);
+  self->is_stray_level = self->level > 0 && !follows_level_zero (self);
   self->n_levels = self->level + 1;
   while (self->n_levels < n_possible && query_level (face, self->n_levels, GL_TEXTURE_WIDTH) > 0)
     self->n_levels++;
@@ -240,7 +258,7 @@ cug_gl_texels_equal (const CugGLTexels *a, const CugGLTexels *b)
 {
   return a->format == b->format && a->is_unsized == b->is_unsized && a->width == b->width &&
          a->height == b->height && a->n_layers == b->n_layers && a->n_samples == b->n_samples &&
-         a->base_level == b->base_level && a->n_levels == b->n_levels;
+         a->base_level == b->base_level && a->n_levels == b->n_levels && a->is_stray_level == b->is_stray_level;
 }
 
 static void

@@ -188,16 +188,22 @@ acquire_mapped (CugMapping *self, GError **error)
   return g_steal_pointer (&native);
 }
 
-static gpointer
-acquire_view (CugMapping *self, gpointer resource, gboolean *is_read_only, GError **error)
+/* The claim lasts as long as the caller holds @native, since only this thread can unmap. */
+static const CugGLClaim *
+view (CugMapping *self, gpointer resource, CugNativeMapping **native, GError **error)
 {
-  g_autoptr (CugNativeMapping) native = acquire_mapped (self, error);
-  g_autoptr (CugNativeGLResource) viewed =
-      native != NULL ? cug_resource_acquire (resource, error) : NULL;
-  CugNative *view =
-      viewed != NULL ? cug_native_mapping_get_view (native, viewed, is_read_only, error) : NULL;
+  *native = acquire_mapped (self, error);
+  if (*native == NULL)
+    return NULL;
 
-  return view != NULL ? cug_native_ref (view) : NULL;
+  g_autoptr (CugNativeGLResource) viewed = cug_resource_acquire (resource, error);
+  return viewed != NULL ? cug_native_mapping_view (*native, viewed, error) : NULL;
+}
+
+static CugContext *
+get_context (CugMapping *self)
+{
+  return cug_resource_get_context (CUG_RESOURCE (self));
 }
 
 /**
@@ -219,11 +225,11 @@ cug_mapping_get_array (CugMapping *self, CugGLImage *image, GError **error)
   g_return_val_if_fail (CUG_IS_MAPPING (self), NULL);
   g_return_val_if_fail (CUG_IS_GL_IMAGE (image), NULL);
 
-  gboolean is_read_only;
-  g_autoptr (CugNativeArray) array = acquire_view (self, image, &is_read_only, error);
-  if (array == NULL)
+  g_autoptr (CugNativeMapping) native = NULL;
+  const CugGLClaim *claim = view (self, image, &native, error);
+  if (claim == NULL)
     return NULL;
-  return cug_array_new_for_native (cug_resource_get_context (CUG_RESOURCE (self)), array, error);
+  return cug_array_new_for_native (get_context (self), (CugNativeArray *) claim->view, error);
 }
 
 /**
@@ -242,15 +248,11 @@ cug_mapping_get_surface (CugMapping *self, CugGLImage *image, GError **error)
   g_return_val_if_fail (CUG_IS_MAPPING (self), NULL);
   g_return_val_if_fail (CUG_IS_GL_IMAGE (image), NULL);
 
-  gboolean is_read_only;
-  g_autoptr (CugNativeArray) array = acquire_view (self, image, &is_read_only, error);
-  if (array == NULL)
+  g_autoptr (CugNativeMapping) native = NULL;
+  const CugGLClaim *claim = view (self, image, &native, error);
+  if (claim == NULL)
     return NULL;
-
-  const CugGLLink *link = (CugGLLink *) array->parent.backing;
-  g_autoptr (CugNativeSurface) surface = cug_native_surface_new_borrowed (array, link->surface);
-  return cug_surface_new_for_native (cug_resource_get_context (CUG_RESOURCE (self)), surface,
-                                     error);
+  return cug_surface_new_for_native (get_context (self), (CugNativeSurface *) claim->surface, error);
 }
 
 /**
@@ -271,14 +273,14 @@ cug_mapping_get_buffer (CugMapping *self, CugGLBuffer *buffer, GError **error)
   g_return_val_if_fail (CUG_IS_MAPPING (self), NULL);
   g_return_val_if_fail (CUG_IS_GL_BUFFER (buffer), NULL);
 
-  gboolean is_read_only;
-  g_autoptr (CugMemory) memory = acquire_view (self, buffer, &is_read_only, error);
-  if (memory == NULL)
+  g_autoptr (CugNativeMapping) native = NULL;
+  const CugGLClaim *claim = view (self, buffer, &native, error);
+  if (claim == NULL)
     return NULL;
 
+  CugMemory *memory = (CugMemory *) claim->view;
   const CugSpan span = { memory, memory->address, memory->size };
-  return cug_buffer_new_for_span (cug_resource_get_context (CUG_RESOURCE (self)), &span,
-                                  is_read_only, error);
+  return cug_buffer_new_for_span (get_context (self), &span, claim->access == CUG_MAP_ACCESS_READ, error);
 }
 
 /**

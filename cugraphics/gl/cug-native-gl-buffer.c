@@ -184,15 +184,13 @@ locate_buffer (CugNativeGLResource *resource, GError **error)
                     resource->object.name));
 }
 
-static CugNative *
-new_buffer_view (CugNativeGLResource *resource, gboolean read_only)
+static void
+make_buffer_view (CugGLClaim *claim)
 {
-  CugGLLink *link = resource->link;
-  CugMemory *view =
-      cug_memory_new_borrowed (resource->parent.context, link->address, link->extent.width);
+  CugGLLink *link = claim->resource->link;
 
-  view->parent.backing = cug_native_ref (link);
-  return &view->parent;
+  claim->view = &cug_memory_new_borrowed (link->parent.context, link->address, link->extent.width)->parent;
+  claim->view->backing = cug_native_ref (link);
 }
 
 static const CugNativeGLResourceClass buffer_class = {
@@ -206,7 +204,7 @@ static const CugNativeGLResourceClass buffer_class = {
   .pull = pull_buffer,
   .push = push_buffer,
   .locate = locate_buffer,
-  .new_view = new_buffer_view,
+  .make_view = make_buffer_view,
 };
 
 CugNativeGLBuffer *

@@ -65,11 +65,13 @@ link_directly (CugNativeGLImage *self, GError **error)
   return g_steal_pointer (&link);
 }
 
+/* With a base level, the driver maps the wrong level without a word. */
 static gboolean
 may_link_directly (const CugGLTexels *texels)
 {
   return texels->format->traits & CUG_GL_TRAIT_SHAREABLE && texels->n_samples == 0 &&
-         texels->target != GL_TEXTURE_2D_MULTISAMPLE && texels->base_level == 0;
+         texels->target != GL_TEXTURE_2D_MULTISAMPLE && texels->base_level == 0 &&
+         !texels->is_stray_level;
 }
 
 static CugGLLink *
@@ -165,15 +167,16 @@ locate_image (CugNativeGLResource *resource, GError **error)
   return TRUE;
 }
 
-static CugNative *
-new_image_view (CugNativeGLResource *resource, gboolean read_only)
+static void
+make_image_view (CugGLClaim *claim)
 {
-  const CugArrayLayout layout = get_layout ((CugNativeGLImage *) resource, resource->link);
-  CugNativeArray *view =
-      cug_native_array_new_borrowed (resource->link, resource->link->array, &layout);
+  CugGLLink *link = claim->resource->link;
+  const CugArrayLayout layout = get_layout ((CugNativeGLImage *) claim->resource, link);
+  CugNativeArray *array = cug_native_array_new_borrowed (link, link->array, &layout);
 
-  view->is_read_only = read_only;
-  return &view->parent;
+  array->is_read_only = claim->access == CUG_MAP_ACCESS_READ;
+  claim->view = &array->parent;
+  claim->surface = &cug_native_surface_new_borrowed (array, link->surface)->parent;
 }
 
 static const CugNativeGLResourceClass image_class = {
@@ -188,7 +191,7 @@ static const CugNativeGLResourceClass image_class = {
   .pull = cug_gl_image_copy_pull,
   .push = cug_gl_image_copy_push,
   .locate = locate_image,
-  .new_view = new_image_view,
+  .make_view = make_image_view,
 };
 
 CugNativeGLImage *

@@ -35,8 +35,8 @@ typedef struct
   /* After the driver has mapped the registration: finds the array or the address. */
   gboolean (*locate) (CugNativeGLResource *self, GError **error);
 
-  /* The mapped extent, as an array or as memory whose backing is the link. */
-  CugNative *(*new_view) (CugNativeGLResource *self, gboolean read_only);
+  /* Gives @claim its view of the mapped extent. */
+  void (*make_view) (CugGLClaim *claim);
 } CugNativeGLResourceClass;
 
 struct _CugNativeGLResource

@@ -19,9 +19,10 @@ struct _CugGLClaim
   CugMapAccess access;
   CugGLBox box; /* what the access is to; empty for the link's whole extent */
 
-  /*< private >*/
+  /* The mapping fills in these. */
   CugGLBox written;
-  CugNative *view;
+  CugNative *view;    /* an array or memory, whose backing is the link */
+  CugNative *surface; /* on that array */
 };
 
 typedef struct _CugNativeMapping CugNativeMapping;
@@ -44,11 +45,9 @@ CugNativeGLContext *cug_native_mapping_get_gl (CugNativeMapping *self);
 
 gboolean cug_native_mapping_check_mapped (CugNativeMapping *self, GError **error);
 
-/* A borrowed array or memory, which the unmap revokes. */
-CugNative *cug_native_mapping_get_view (CugNativeMapping *self,
-                                        CugNativeGLResource *resource,
-                                        gboolean *is_read_only,
-                                        GError **error);
+/* The claim of @resource, with its view made. Borrowed until the unmap, which revokes the view. */
+const CugGLClaim *
+cug_native_mapping_view (CugNativeMapping *self, CugNativeGLResource *resource, GError **error);
 
 /* Work that reads a box of a resource, or overwrites it. */
 typedef struct

@@ -17,6 +17,14 @@ struct _CugNativeMapping
   int is_mapped; /* atomic */
 };
 
+/* Work through a raw handle ends with the mapping, so no release need wait for it. */
+static void
+drop_view (CugNative *view)
+{
+  g_atomic_int_set (&view->has_escaped, FALSE);
+  cug_native_unref (view);
+}
+
 static void
 drop_claims (CugNativeMapping *self)
 {
@@ -25,10 +33,8 @@ drop_claims (CugNativeMapping *self)
     {
       CugGLClaim *claim = &self->claims[i];
 
-      /* Work through a raw handle ends with the mapping, so no release need wait for it. */
-      if (claim->view != NULL)
-        g_atomic_int_set (&claim->view->has_escaped, FALSE);
-      g_clear_pointer (&claim->view, cug_native_unref);
+      g_clear_pointer (&claim->surface, drop_view);
+      g_clear_pointer (&claim->view, drop_view);
       g_atomic_pointer_set (&claim->resource->claim, NULL);
       cug_native_unref (claim->resource);
     }
@@ -87,12 +93,25 @@ push_written (CugNativeMapping *self, CugWork *work, GError **error)
   return ok;
 }
 
+/* A view that another library was given may have work on streams that we cannot name. */
+static void
+wait_for_strangers (CugNativeMapping *self)
+{
+  gboolean has_escaped = FALSE;
+
+  for (guint i = 0; i < self->n_claims; i++)
+    has_escaped |= g_atomic_int_exchange (&self->claims[i].resource->link->parent.has_escaped, 0);
+  if (has_escaped)
+    cug_native_context_wait_idle (self->parent.context);
+}
+
 /* With the views revoked. Once the driver has unmapped, the mapping ends whatever else fails. */
 static gboolean
 end_mapping (CugNativeMapping *self, CugNativeStream *stream, gboolean has_gl, GError **error)
 {
   g_auto (CugWork) work = { 0 };
 
+  wait_for_strangers (self);
   if (!begin_work (self, &work, stream, error) ||
       (self->n_registrations > 0 &&
        !CUG_CALL (work.context, error, GraphicsUnmapResources, self->n_registrations,
@@ -281,11 +300,8 @@ cug_native_mapping_get_gl (CugNativeMapping *self)
   return self->gl;
 }
 
-CugNative *
-cug_native_mapping_get_view (CugNativeMapping *self,
-                             CugNativeGLResource *resource,
-                             gboolean *is_read_only,
-                             GError **error)
+const CugGLClaim *
+cug_native_mapping_view (CugNativeMapping *self, CugNativeGLResource *resource, GError **error)
 {
   CugGLClaim *claim = g_atomic_pointer_get (&resource->claim);
 
@@ -294,15 +310,14 @@ cug_native_mapping_get_view (CugNativeMapping *self,
                           _ ("The resource is not one of this mapping's. List it when the mapping "
                              "is made."));
 
-  *is_read_only = claim->access == CUG_MAP_ACCESS_READ;
   if (claim->view == NULL)
     {
-      claim->view = cug_native_gl_resource_get_class (resource)->new_view (resource, *is_read_only);
+      cug_native_gl_resource_get_class (resource)->make_view (claim);
       claim->view->is_revocable = TRUE;
     }
-  if (!*is_read_only)
+  if (claim->access != CUG_MAP_ACCESS_READ)
     claim->written = claim->box;
-  return claim->view;
+  return claim;
 }
 
 static gboolean
