@@ -35,4 +35,9 @@
 #include <cugraphics/pixels/cug-convert.h>
 #include <cugraphics/pixels/cug-frame.h>
 
+#include <cugraphics/gl/cug-gl-buffer.h>
 #include <cugraphics/gl/cug-gl-context.h>
+#include <cugraphics/gl/cug-gl-format.h>
+#include <cugraphics/gl/cug-gl-image.h>
+#include <cugraphics/gl/cug-gl-resource.h>
+#include <cugraphics/gl/cug-mapping.h>
