@@ -2,3 +2,11 @@ c_tests += {'name': 'context'}
 c_tests += {'name': 'context-glx', 'display': true}
 c_tests += {'name': 'context-wrapped'}
 c_tests += {'name': 'interop'}
+
+scene_sources = files('canvas.c', 'scene.c')
+foreign_gl = {'foreign': {'FAKE_CUDA_GL': 'foreign'}}
+other_apis = {
+  'compatibility': {'CUG_TEST_GL': 'compatibility'},
+  'gles': {'CUG_TEST_GL': 'gles'},
+}
+c_tests += {'name': 'formats', 'sources': scene_sources, 'variants': other_apis}
