@@ -22,6 +22,7 @@ typedef struct
   /* NULL when staged. */
   CUgraphicsResource registration;
   unsigned int map_flags;
+  gboolean locks_texture;  /* of the caller's, which GL will not resize while it is registered */
   gboolean registers_more; /* the registration has levels or layers beyond the extent */
 
   CugMemory *pinned; /* only when staged */
@@ -47,6 +48,10 @@ CugGLLink *cug_gl_link_new (CugNativeContext *context,
 
 /* @target is GL_NONE for a buffer. */
 gboolean cug_gl_link_register (CugGLLink *self, GLuint name, GLenum target, GError **error);
+
+/* Waits for the link's work and unregisters it now, whatever dead views still hold it. The GL
+ * context must be current. */
+gboolean cug_gl_link_unregister (CugGLLink *self, GError **error);
 
 /* Whether @error only says that a route is closed, so that the next one may be tried. */
 gboolean cug_gl_link_is_refusal (const GError *error);

@@ -108,6 +108,22 @@ cug_gl_link_register (CugGLLink *self, GLuint name, GLenum target, GError **erro
 }
 
 gboolean
+cug_gl_link_unregister (CugGLLink *self, GError **error)
+{
+  g_auto (CugScope) scope = { 0 };
+
+  if (self->registration == NULL)
+    return TRUE;
+  if (!cug_native_wait (self, CUG_ACCESS_WRITE, error) ||
+      !cug_scope_enter (&scope, self->parent.context, error))
+    return FALSE;
+
+  release_link (&self->parent);
+  self->registration = NULL;
+  return cug_scope_leave (&scope, error);
+}
+
+gboolean
 cug_gl_link_is_refusal (const GError *error)
 {
   return g_error_matches (error, CUG_ERROR, CUG_ERROR_NOT_SUPPORTED) ||

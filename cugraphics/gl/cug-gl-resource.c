@@ -11,7 +11,8 @@
  * Its GL context must be current for every call that can fail. Closing it needs no context.
  *
  * Each use looks at the GL object first. If that has a new size or format, the resource follows it
- * and notifies its properties; if it has been deleted, the call fails with `GL_STALE`.
+ * and notifies its properties; if it has been deleted, the call fails with `GL_STALE`. Before
+ * resizing a texture, call [method@CuGraphics.GLResource.unregister].
  *
  * ```python
  * if image.get_route() == Cug.Route.STAGED:
@@ -279,6 +280,29 @@ cug_gl_resource_is_mapped (CugGLResource *self)
 
   g_autoptr (CugNativeGLResource) native = cug_resource_acquire (self, NULL);
   return native != NULL && g_atomic_pointer_get (&native->claim) != NULL;
+}
+
+/**
+ * cug_gl_resource_unregister:
+ * @self: a GL resource that is not mapped
+ * @error: return location for an error
+ *
+ * Has CUDA let go of the GL object, until the resource is next used.
+ *
+ * Call this before giving a texture new storage or another base level. NVIDIA's GL refuses that,
+ * with `GL_INVALID_OPERATION`, while CUDA has the texture registered. Buffers and renderbuffers
+ * need no such call. It waits for the work that is queued on the resource.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_gl_resource_unregister (CugGLResource *self, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_GL_RESOURCE (self), FALSE);
+
+  g_autoptr (CugNativeGLResource) native = cug_resource_acquire (self, error);
+  return native != NULL && cug_native_gl_context_check_current (native->gl, error) &&
+         cug_native_gl_resource_unlink (native, error);
 }
 
 /**

@@ -62,6 +62,7 @@ CUG_API CugGLFlags cug_gl_resource_get_flags (CugGLResource *self);
 CUG_API CugRoute cug_gl_resource_get_route (CugGLResource *self);
 CUG_API gboolean cug_gl_resource_is_mapped (CugGLResource *self);
 
+CUG_API gboolean cug_gl_resource_unregister (CugGLResource *self, GError **error);
 CUG_API gboolean cug_gl_resource_refresh (CugGLResource *self, GError **error);
 
 G_END_DECLS

@@ -26,7 +26,7 @@ typedef struct
   int n_levels; /* up to the first one after ours that is missing */
 
   gboolean is_stray_level; /* it is not of one mipmap with the levels before it */
-  gboolean is_unsized; /* GL chose the format */
+  gboolean is_unsized;     /* GL chose the format */
 } CugGLTexels;
 
 /* Fails unless the object, which exists, has the target. */

@@ -184,7 +184,8 @@ static gboolean
 follows_level_zero (const CugGLTexels *self)
 {
   GLenum face = cug_gl_texels_get_face (self, 0);
-  int n_layers = cug_gl_texels_has_depth (self) ? query_level (face, 0, GL_TEXTURE_DEPTH) : self->n_layers;
+  int n_layers =
+      cug_gl_texels_has_depth (self) ? query_level (face, 0, GL_TEXTURE_DEPTH) : self->n_layers;
 
   if (self->target == GL_TEXTURE_3D)
     n_layers = MAX (n_layers >> self->level, 1);
@@ -258,7 +259,8 @@ cug_gl_texels_equal (const CugGLTexels *a, const CugGLTexels *b)
 {
   return a->format == b->format && a->is_unsized == b->is_unsized && a->width == b->width &&
          a->height == b->height && a->n_layers == b->n_layers && a->n_samples == b->n_samples &&
-         a->base_level == b->base_level && a->n_levels == b->n_levels && a->is_stray_level == b->is_stray_level;
+         a->base_level == b->base_level && a->n_levels == b->n_levels &&
+         a->is_stray_level == b->is_stray_level;
 }
 
 static void
@@ -341,8 +343,6 @@ cug_gl_texels_attach (const CugGLTexels *self,
   GLenum depth = traits & CUG_GL_TRAIT_STENCIL ? GL_DEPTH_STENCIL_ATTACHMENT : GL_DEPTH_ATTACHMENT;
   GLenum attachment = color != GL_NONE ? color : depth;
 
-  if (self->level != self->base_level)
-    cug_gl_texels_bind (self, state);
   cug_gl_state_bind_framebuffer (state, binding, framebuffer);
   if (self->target == GL_RENDERBUFFER)
     glFramebufferRenderbuffer (binding, attachment, GL_RENDERBUFFER, self->name);
@@ -357,5 +357,12 @@ cug_gl_texels_attach (const CugGLTexels *self,
     glReadBuffer (color);
   else
     glDrawBuffers (1, &color);
+  if (glCheckFramebufferStatus (binding) == GL_FRAMEBUFFER_COMPLETE)
+    return TRUE;
+  if (self->level == self->base_level)
+    return FALSE;
+
+  /* GL may be minding the other levels. */
+  cug_gl_texels_bind (self, state);
   return glCheckFramebufferStatus (binding) == GL_FRAMEBUFFER_COMPLETE;
 }

@@ -252,7 +252,8 @@ cug_mapping_get_surface (CugMapping *self, CugGLImage *image, GError **error)
   const CugGLClaim *claim = view (self, image, &native, error);
   if (claim == NULL)
     return NULL;
-  return cug_surface_new_for_native (get_context (self), (CugNativeSurface *) claim->surface, error);
+  return cug_surface_new_for_native (get_context (self), (CugNativeSurface *) claim->surface,
+                                     error);
 }
 
 /**
@@ -280,7 +281,8 @@ cug_mapping_get_buffer (CugMapping *self, CugGLBuffer *buffer, GError **error)
 
   CugMemory *memory = (CugMemory *) claim->view;
   const CugSpan span = { memory, memory->address, memory->size };
-  return cug_buffer_new_for_span (get_context (self), &span, claim->access == CUG_MAP_ACCESS_READ, error);
+  return cug_buffer_new_for_span (get_context (self), &span, claim->access == CUG_MAP_ACCESS_READ,
+                                  error);
 }
 
 /**

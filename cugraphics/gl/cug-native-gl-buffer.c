@@ -189,7 +189,8 @@ make_buffer_view (CugGLClaim *claim)
 {
   CugGLLink *link = claim->resource->link;
 
-  claim->view = &cug_memory_new_borrowed (link->parent.context, link->address, link->extent.width)->parent;
+  claim->view =
+      &cug_memory_new_borrowed (link->parent.context, link->address, link->extent.width)->parent;
   claim->view->backing = cug_native_ref (link);
 }
 

@@ -49,7 +49,7 @@ struct _CugNativeGLResource
   gboolean owns_object;
   gboolean is_outdated; /* the link is of an earlier size or format */
 
-  CugGLLink *link;   /* NULL after a refresh that failed */
+  CugGLLink *link;   /* may be NULL until the next refresh */
   CugGLClaim *claim; /* atomic; of the mapping that holds it */
 };
 
@@ -86,6 +86,9 @@ gboolean
 cug_native_gl_resource_refresh (CugNativeGLResource *self, CugGLRefresh how, GError **error);
 
 gboolean cug_native_gl_resource_check_unmapped (CugNativeGLResource *self, GError **error);
+
+/* Drops the link, once its work has run. Fails with ALREADY_MAPPED. */
+gboolean cug_native_gl_resource_unlink (CugNativeGLResource *self, GError **error);
 
 /* Fails with GL_STALE if the GL object no longer fits the link, as after a resize while mapped. */
 gboolean cug_native_gl_resource_check_unchanged (CugNativeGLResource *self, GError **error);

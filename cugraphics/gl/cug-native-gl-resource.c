@@ -46,6 +46,10 @@ cug_native_gl_resource_finalize (CugNative *native)
 {
   CugNativeGLResource *self = (CugNativeGLResource *) native;
 
+  /* The caller's next GL call may be to resize the texture, so this cannot be left for later. */
+  if (self->link != NULL && self->link->locks_texture &&
+      cug_native_gl_context_is_current (self->gl))
+    cug_gl_link_unregister (self->link, NULL);
   g_clear_pointer (&self->link, cug_native_unref);
   if (self->owns_object)
     delete_object (self);
@@ -133,6 +137,16 @@ cug_native_gl_resource_refresh (CugNativeGLResource *self, CugGLRefresh how, GEr
   g_clear_pointer (&self->link, cug_native_unref);
   self->link = make_link (self, &extent, error);
   return self->link != NULL;
+}
+
+gboolean
+cug_native_gl_resource_unlink (CugNativeGLResource *self, GError **error)
+{
+  if (!cug_native_gl_resource_check_unmapped (self, error))
+    return FALSE;
+
+  g_autoptr (CugGLLink) link = g_steal_pointer (&self->link);
+  return link == NULL || cug_gl_link_unregister (link, error);
 }
 
 gboolean

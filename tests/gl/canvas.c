@@ -130,14 +130,17 @@ store_half (double value)
   return (value < 0) << 15 | (exponent + 14) << 10 | ((int) (fraction * 2048) & 1023);
 }
 
-#define FOR_EACH_PLAIN_TYPE(X) \
-  X (UINT8, guint8) X (INT8, gint8) X (UINT16, guint16) X (INT16, gint16) X (UINT32, guint32) \
-  X (INT32, gint32) X (FLOAT32, float)
+#define FOR_EACH_PLAIN_TYPE(X)                                                                \
+  X (UINT8, guint8)                                                                           \
+  X (INT8, gint8) X (UINT16, guint16) X (INT16, gint16) X (UINT32, guint32) X (INT32, gint32) \
+      X (FLOAT32, float)
 
 static double
 load (CugDType dtype, gconstpointer data, int index)
 {
-#define LOAD(name, type) if (dtype == CUG_DTYPE_##name) return ((const type *) data)[index];
+#define LOAD(name, type)         \
+  if (dtype == CUG_DTYPE_##name) \
+    return ((const type *) data)[index];
   FOR_EACH_PLAIN_TYPE (LOAD)
   return load_half (((const guint16 *) data)[index]);
 }
@@ -145,7 +148,9 @@ load (CugDType dtype, gconstpointer data, int index)
 static void
 store (CugDType dtype, gpointer data, int index, double value)
 {
-#define STORE(name, type) if (dtype == CUG_DTYPE_##name) ((type *) data)[index] = (type) value;
+#define STORE(name, type)        \
+  if (dtype == CUG_DTYPE_##name) \
+    ((type *) data)[index] = (type) value;
   FOR_EACH_PLAIN_TYPE (STORE)
   if (dtype == CUG_DTYPE_FLOAT16)
     ((guint16 *) data)[index] = store_half (value);
@@ -175,7 +180,12 @@ fill (const Canvas *self, guint32 seed, CugDType dtype, gpointer data)
 }
 
 static void
-compare (const Canvas *self, const char *what, guint32 seed, CugDType dtype, int stride, gconstpointer data)
+compare (const Canvas *self,
+         const char *what,
+         guint32 seed,
+         CugDType dtype,
+         int stride,
+         gconstpointer data)
 {
   const Format *format = self->format;
   int n_channels = format_count_channels (format);
@@ -195,8 +205,9 @@ compare (const Canvas *self, const char *what, guint32 seed, CugDType dtype, int
 
       if (!(fabs (found - expected) <= tolerance))
         {
-          g_test_message ("%s %s: %s has %.9g for %.9g in channel %d of pixel %d", self->target.name,
-                          format->name, what, found, expected, i % n_channels, i / n_channels);
+          g_test_message ("%s %s: %s has %.9g for %.9g in channel %d of pixel %d",
+                          self->target.name, format->name, what, found, expected, i % n_channels,
+                          i / n_channels);
           g_test_fail ();
           return;
         }
@@ -220,8 +231,10 @@ canvas_check_tensor (const Canvas *self, CugTensor *tensor, guint32 seed)
   g_autoptr (GBytes) bytes = CUG_OK (cug_tensor_read (tensor, NULL, &error));
 
   g_assert_cmpint (cug_tensor_get_dtype (tensor), ==, self->format->dtype);
-  g_assert_cmpuint (cug_tensor_get_n_elements (tensor), ==, (gsize) self->width * self->height * n_channels);
-  compare (self, "the tensor", seed, self->format->dtype, n_channels, g_bytes_get_data (bytes, NULL));
+  g_assert_cmpuint (cug_tensor_get_n_elements (tensor), ==,
+                    (gsize) self->width * self->height * n_channels);
+  compare (self, "the tensor", seed, self->format->dtype, n_channels,
+           g_bytes_get_data (bytes, NULL));
 }
 
 static gboolean
@@ -251,7 +264,8 @@ allocate_texture (Canvas *self)
   if (has_depth (self))
     glTexStorage3D (target->target, target->level + 1, self->format->format, width, height, 6);
   else if (target->n_samples > 0)
-    glTexStorage2DMultisample (target->target, target->n_samples, self->format->format, width, height, GL_TRUE);
+    glTexStorage2DMultisample (target->target, target->n_samples, self->format->format, width,
+                               height, GL_TRUE);
   else
     glTexStorage2D (target->target, target->level + 1, self->format->format, width, height);
 }
@@ -267,7 +281,8 @@ canvas_init (Canvas *self, const Target *target, const Format *format)
     {
       glGenRenderbuffers (1, &self->name);
       glBindRenderbuffer (GL_RENDERBUFFER, self->name);
-      glRenderbufferStorageMultisample (GL_RENDERBUFFER, target->n_samples, format->format, self->width, self->height);
+      glRenderbufferStorageMultisample (GL_RENDERBUFFER, target->n_samples, format->format,
+                                        self->width, self->height);
     }
   else
     allocate_texture (self);
@@ -291,7 +306,9 @@ canvas_clear (Canvas *self)
 CugGLImage *
 canvas_new_image (const Canvas *self, CugGLFlags flags)
 {
-  return CUG_OK (cug_gl_image_new_for_layer (scene.context, scene.gl, self->name, self->target.target, self->target.level, self->target.layer, flags, &error));
+  return CUG_OK (cug_gl_image_new_for_layer (scene.context, scene.gl, self->name,
+                                             self->target.target, self->target.level,
+                                             self->target.layer, flags, &error));
 }
 
 /* A new framebuffer, bound for reading and drawing. */
@@ -308,7 +325,8 @@ attach (const Canvas *self, int layer)
   else if (has_depth (self))
     glFramebufferTextureLayer (GL_FRAMEBUFFER, point, self->name, self->target.level, layer);
   else
-    glFramebufferTexture2D (GL_FRAMEBUFFER, point, get_face (self, layer), self->name, self->target.level);
+    glFramebufferTexture2D (GL_FRAMEBUFFER, point, get_face (self, layer), self->name,
+                            self->target.level);
   return framebuffer;
 }
 
@@ -365,10 +383,10 @@ static GLenum
 get_gl_type (CugDType dtype)
 {
   static const GLenum types[] = {
-    [CUG_DTYPE_UINT8] = GL_UNSIGNED_BYTE, [CUG_DTYPE_INT8] = GL_BYTE,
+    [CUG_DTYPE_UINT8] = GL_UNSIGNED_BYTE,   [CUG_DTYPE_INT8] = GL_BYTE,
     [CUG_DTYPE_UINT16] = GL_UNSIGNED_SHORT, [CUG_DTYPE_INT16] = GL_SHORT,
-    [CUG_DTYPE_UINT32] = GL_UNSIGNED_INT, [CUG_DTYPE_INT32] = GL_INT,
-    [CUG_DTYPE_FLOAT16] = GL_HALF_FLOAT, [CUG_DTYPE_FLOAT32] = GL_FLOAT,
+    [CUG_DTYPE_UINT32] = GL_UNSIGNED_INT,   [CUG_DTYPE_INT32] = GL_INT,
+    [CUG_DTYPE_FLOAT16] = GL_HALF_FLOAT,    [CUG_DTYPE_FLOAT32] = GL_FLOAT,
   };
 
   return types[dtype];
@@ -382,7 +400,8 @@ get_gl_format (const Format *format, int n_channels)
     { GL_RED_INTEGER, GL_RG_INTEGER, GL_RGB_INTEGER, GL_RGBA_INTEGER },
   };
 
-  return format->kind == KIND_DEPTH ? GL_DEPTH_COMPONENT : names[is_integer (format)][n_channels - 1];
+  return format->kind == KIND_DEPTH ? GL_DEPTH_COMPONENT
+                                    : names[is_integer (format)][n_channels - 1];
 }
 
 void
@@ -407,9 +426,11 @@ canvas_paint (const Canvas *self, int layer, guint32 seed)
   glBindTexture (target->target, self->name);
   glPixelStorei (GL_UNPACK_ALIGNMENT, 1);
   if (has_depth (self))
-    glTexSubImage3D (target->target, target->level, 0, 0, layer, self->width, self->height, 1, gl_format, get_gl_type (dtype), data);
+    glTexSubImage3D (target->target, target->level, 0, 0, layer, self->width, self->height, 1,
+                     gl_format, get_gl_type (dtype), data);
   else
-    glTexSubImage2D (get_face (self, layer), target->level, 0, 0, self->width, self->height, gl_format, get_gl_type (dtype), data);
+    glTexSubImage2D (get_face (self, layer), target->level, 0, 0, self->width, self->height,
+                     gl_format, get_gl_type (dtype), data);
 }
 
 static void
@@ -417,7 +438,8 @@ check_resolved (const Canvas *self, guint32 seed)
 {
   g_auto (Canvas) resolved = { 0 };
 
-  g_assert_true (canvas_init (&resolved, &(Target){ self->target.name, CUG_GL_TARGET_RENDERBUFFER }, self->format));
+  g_assert_true (canvas_init (&resolved, &(Target){ self->target.name, CUG_GL_TARGET_RENDERBUFFER },
+                              self->format));
   const GLuint framebuffers[] = { attach (self, 0), attach (&resolved, 0) };
   glBindFramebuffer (GL_READ_FRAMEBUFFER, framebuffers[0]);
   glBlitFramebuffer (0, 0, self->width, self->height, 0, 0, self->width, self->height,
@@ -455,7 +477,8 @@ canvas_check_layer (const Canvas *self, int layer, guint32 seed)
   if (scene.api != CUG_GL_API_GLES)
     glClampColor (GL_CLAMP_READ_COLOR, GL_FALSE);
   glPixelStorei (GL_PACK_ALIGNMENT, 1);
-  glReadPixels (0, 0, self->width, self->height, get_gl_format (format, 4), get_gl_type (dtype), data);
+  glReadPixels (0, 0, self->width, self->height, get_gl_format (format, 4), get_gl_type (dtype),
+                data);
   glDeleteFramebuffers (1, &framebuffer);
 
   /* GLES need not read back depth and a few others, which leaves the library's read to check. */

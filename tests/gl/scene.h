@@ -46,7 +46,8 @@ GBytes *scene_read_texture (GLuint name, int width, int height);
 GBytes *scene_read_buffer (GLuint name, gsize size);
 
 /* An HWC tensor with @data, or with the pattern of @seed in four bytes to a pixel. */
-CugTensor *scene_new_tensor (CugDType dtype, int width, int height, int n_channels, gconstpointer data);
+CugTensor *
+scene_new_tensor (CugDType dtype, int width, int height, int n_channels, gconstpointer data);
 CugTensor *scene_new_pattern (int width, int height, guint32 seed);
 
 /* Takes @bytes. */

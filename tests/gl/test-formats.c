@@ -110,8 +110,9 @@ test_allocated (CugGLFlags flags)
   for (gsize f = 0; f < n_formats; f++)
     {
       g_autoptr (GError) refusal = NULL;
-      g_autoptr (CugGLImage) image = cug_gl_image_new_allocated (
-          scene.context, scene.gl, CANVAS_WIDTH, CANVAS_HEIGHT, formats[f].format, flags, &refusal);
+      g_autoptr (CugGLImage) image =
+          cug_gl_image_new_allocated (scene.context, scene.gl, CANVAS_WIDTH, CANVAS_HEIGHT,
+                                      formats[f].format, flags, &refusal);
 
       if (image == NULL && scene.api == CUG_GL_API_GLES)
         {
@@ -120,7 +121,9 @@ test_allocated (CugGLFlags flags)
         }
       g_assert_no_error (refusal);
 
-      const Canvas canvas = { &formats[f], targets[0], cug_gl_resource_get_name (CUG_GL_RESOURCE (image)), CANVAS_WIDTH, CANVAS_HEIGHT };
+      const Canvas canvas = { &formats[f], targets[0],
+                              cug_gl_resource_get_name (CUG_GL_RESOURCE (image)), CANVAS_WIDTH,
+                              CANVAS_HEIGHT };
       check_description (&canvas, image, flags);
       canvas_paint (&canvas, 0, 4);
       check_read (&canvas, image, 4);
