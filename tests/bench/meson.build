@@ -1,0 +1,12 @@
+# A benchmark is registered as a test, which only checks its results; run-benchmarks times it.
+bench_dep = declare_dependency(
+  link_with: static_library('cug-bench', 'cug-bench.c', dependencies: test_support_dep),
+)
+c_bench = {'protocol': 'exitcode', 'dependencies': bench_dep}
+script_bench = {'protocol': 'exitcode'}
+
+if install_tests
+  install_data('run-benchmarks', install_dir: installed_tests_dir, install_mode: 'rwxr-xr-x')
+  install_data('cug_bench.py', 'cug-bench.js', install_dir: installed_tests_dir)
+endif
+
