@@ -5,6 +5,7 @@
 #include "fake-queue-private.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static const char *const kind_names[] = {
@@ -37,10 +38,17 @@ get_objects (void)
 uint64_t
 fake_new_handle (void)
 {
-  /* Above 32 bits, so that a truncated handle shows. */
-  static uint64_t last = UINT64_C (0x1f0000000000);
+  /* As the real ones are, handles are mapped addresses. None is used twice. */
+  const size_t room = (size_t) 4 << 30;
+  static char *first;
+  static size_t used;
 
-  return last += 16;
+  if (first == NULL)
+    first = mmap (NULL, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  used += 16;
+  if (first == MAP_FAILED || used == room)
+    fake_abort ("there is no room for another handle");
+  return (uintptr_t) (first + used);
 }
 
 void *
