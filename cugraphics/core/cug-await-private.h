@@ -8,7 +8,8 @@
 typedef void (*CugAwaitFunc) (GTask *task);
 
 /* Ends uncapturable @work, and completes @task when its stream gets that far: by @done (TRUE if
- * that is NULL), or with CONTEXT_LOST or G_IO_ERROR_CANCELLED. On failure @task is left alone. */
+ * that is NULL), or with CONTEXT_LOST or G_IO_ERROR_CANCELLED. On failure @task is left alone.
+ * The task's data is dropped before its callback runs, by @done if that is called. */
 gboolean cug_work_end_async (CugWork *work, GTask *task, CugAwaitFunc done, GError **error);
 
 /* Ends @work, and fails @task with @error, which it takes. */

@@ -102,6 +102,8 @@ complete (gpointer data)
 
   /* The callback may close the context, and expect it gone. */
   g_clear_pointer (&wait->stream, cug_native_unref);
+  if (error != NULL || wait->done == NULL)
+    g_task_set_task_data (task, NULL, NULL);
   if (error != NULL)
     g_task_return_error (task, error);
   else if (wait->done != NULL)
@@ -181,6 +183,7 @@ void
 cug_work_fail_async (CugWork *work, GTask *task, GError *error)
 {
   cug_work_end (work, NULL);
+  g_task_set_task_data (task, NULL, NULL);
   g_task_return_error (task, error);
 }
 

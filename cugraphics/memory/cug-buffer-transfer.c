@@ -148,7 +148,18 @@ cug_buffer_read (CugBuffer *self, gsize offset, gssize size, CugStream *stream, 
   return g_bytes_new_take (g_steal_pointer (&data), span.size);
 }
 
-/* A copy with pageable memory would block, so the async calls go through pinned memory. */
+/* A copy with pageable memory would block, so the async calls go through pinned memory. The task
+ * holds it: dropped early, it would keep the release thread polling. */
+static CugMemory *
+new_staging (GTask *task, const CugSpan *span, GError **error)
+{
+  CugMemory *staging = cug_memory_new_staging (span->memory->parent.context, span->size, error);
+
+  if (staging != NULL)
+    g_task_set_task_data (task, staging, cug_native_unref);
+  return staging;
+}
+
 static gboolean
 queue_staged_copy (CugWork *work,
                    const CugSpan *span,
@@ -168,7 +179,7 @@ queue_staged_copy (CugWork *work,
 
 static gboolean
 start_write (CugWork *work,
-             CugBuffer *self,
+             GTask *task,
              GBytes *data,
              gsize offset,
              CugStream *stream,
@@ -176,12 +187,11 @@ start_write (CugWork *work,
 {
   g_auto (CugSpan) span = { 0 };
 
-  if (!acquire_range (self, CUG_ACCESS_WRITE, offset, to_signed (g_bytes_get_size (data)), &span,
-                      error))
+  if (!acquire_range (g_task_get_source_object (task), CUG_ACCESS_WRITE, offset,
+                      to_signed (g_bytes_get_size (data)), &span, error))
     return FALSE;
 
-  g_autoptr (CugMemory) staging =
-      cug_memory_new_staging (span.memory->parent.context, span.size, error);
+  CugMemory *staging = new_staging (task, &span, error);
   if (staging == NULL)
     return FALSE;
   if (span.size > 0)
@@ -218,7 +228,7 @@ cug_buffer_write_async (CugBuffer *self,
       cug_task_new (self, cug_buffer_write_async, cancellable, callback, user_data);
   g_auto (CugWork) work = { 0 };
   GError *error = NULL;
-  if (!start_write (&work, self, data, offset, stream, &error) ||
+  if (!start_write (&work, task, data, offset, stream, &error) ||
       !cug_work_end_async (&work, task, NULL, &error))
     cug_work_fail_async (&work, task, error);
 }
@@ -271,10 +281,9 @@ start_read (CugWork *work,
   if (!acquire_range (g_task_get_source_object (task), CUG_ACCESS_READ, offset, size, &span, error))
     return FALSE;
 
-  CugMemory *staging = cug_memory_new_staging (span.memory->parent.context, span.size, error);
+  CugMemory *staging = new_staging (task, &span, error);
   if (staging == NULL)
     return FALSE;
-  g_task_set_task_data (task, staging, cug_native_unref);
   return queue_staged_copy (work, &span, CUG_ACCESS_READ, staging, stream, error);
 }
 
