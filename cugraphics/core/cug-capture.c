@@ -84,8 +84,27 @@ begin_locked (CugNativeStream *stream, GError **error)
   g_mutex_init (&self->lock);
   self->uses = g_hash_table_new (NULL, NULL);
   g_atomic_pointer_set (&stream->capture, self);
-  g_atomic_int_inc (&context->n_captures);
   return TRUE;
+}
+
+/* Counted first, so that no thread starts to synchronize the context once the others have ended. */
+static gboolean
+count_and_begin (CugNativeStream *stream, GError **error)
+{
+  CugNativeContext *context = stream->parent.context;
+  gboolean begun = FALSE;
+
+  g_atomic_int_inc (&context->n_captures);
+  while (g_atomic_int_get (&context->n_synchronizers) > 0)
+    g_usleep (100);
+  if (mark_and_lock (stream, error))
+    {
+      begun = begin_locked (stream, error);
+      g_mutex_unlock (&stream->lock);
+    }
+  if (!begun)
+    g_atomic_int_add (&context->n_captures, -1);
+  return begun;
 }
 
 static void
@@ -109,10 +128,7 @@ cug_capture_begin (CugNativeStream *stream, GError **error)
     return CUG_FAIL (error, INVALID_ARGUMENT,
                      _ ("A default stream cannot be captured. Make a stream for the graph."));
 
-  if (!cug_scope_enter (&scope, context, error) || !mark_and_lock (stream, error))
-    return FALSE;
-  gboolean begun = begin_locked (stream, error);
-  g_mutex_unlock (&stream->lock);
+  gboolean begun = cug_scope_enter (&scope, context, error) && count_and_begin (stream, error);
   if (!begun || cug_scope_leave (&scope, error))
     return begun;
 

@@ -152,7 +152,8 @@ new_for_native (CugNativeContext *native)
   self->main_context = g_main_context_ref_thread_default ();
   self->loss_source = cug_wakeup_source_new ("[cugraphics] context lost");
   g_source_set_priority (self->loss_source, G_PRIORITY_HIGH);
-  g_source_set_callback (self->loss_source, notify_lost, cug_weak_ref_new (self), cug_weak_ref_free);
+  g_source_set_callback (self->loss_source, notify_lost, cug_weak_ref_new (self),
+                         cug_weak_ref_free);
   g_source_attach (self->loss_source, self->main_context);
   cug_native_context_watch_loss (native, self->loss_source);
 
@@ -602,6 +603,19 @@ cug_context_pop (CugContext *self, GError **error)
   return ok;
 }
 
+static gboolean
+synchronize_unless_capturing (CugNativeContext *native, GError **error)
+{
+  g_auto (CugScope) scope = { 0 };
+
+  if (g_atomic_int_get (&native->n_captures) > 0)
+    return CUG_FAIL (error, NOT_SUPPORTED,
+                     _ ("A context cannot be synchronized while a graph is being captured in it. "
+                        "End the capture first."));
+  return cug_scope_enter (&scope, native, error) && CUG_CALL (native, error, CtxSynchronize) &&
+         cug_scope_leave (&scope, error);
+}
+
 /**
  * cug_context_synchronize:
  * @self: a context
@@ -622,14 +636,11 @@ cug_context_synchronize (CugContext *self, GError **error)
   g_autoptr (CugNativeContext) native = cug_context_acquire (self, error);
   if (native == NULL)
     return FALSE;
-  if (g_atomic_int_get (&native->n_captures) > 0)
-    return CUG_FAIL (error, NOT_SUPPORTED,
-                     _ ("A context cannot be synchronized while a graph is being captured in it. "
-                        "End the capture first."));
 
-  g_auto (CugScope) scope = { 0 };
-  if (!cug_scope_enter (&scope, native, error) || !CUG_CALL (native, error, CtxSynchronize) ||
-      !cug_scope_leave (&scope, error))
+  g_atomic_int_inc (&native->n_synchronizers);
+  gboolean synchronized = synchronize_unless_capturing (native, error);
+  g_atomic_int_add (&native->n_synchronizers, -1);
+  if (!synchronized)
     return FALSE;
   cug_release_drain (native);
   return TRUE;

@@ -27,6 +27,7 @@ struct _CugNativeContext
   CugNativeStream *stream; /* a part; orders with the legacy default stream */
   int lost;                /* the CUresult that lost it, or 0 */
   int n_captures;
+  int n_synchronizers; /* threads in cuCtxSynchronize(), which would invalidate a capture */
   gssize live_bytes;
 
   GMutex lock;
