@@ -7,9 +7,17 @@
 void
 cug_test_init (int *argc, char ***argv)
 {
-  /* Streams that share one of the driver's hardware queues would wait at each other's gates. */
-  g_setenv ("CUDA_DEVICE_MAX_CONNECTIONS", "32", FALSE);
   g_test_init (argc, argv, NULL);
+}
+
+void
+cug_test_init_with_options (int *argc, char ***argv, const GOptionEntry *entries)
+{
+  g_autoptr (GOptionContext) options = g_option_context_new (NULL);
+
+  cug_test_init (argc, argv);
+  g_option_context_add_main_entries (options, entries, NULL);
+  CUG_OK (g_option_context_parse (options, argc, argv, &error));
 }
 
 const FakeCuda *
@@ -109,6 +117,28 @@ cug_test_new_context_on (int ordinal)
   return CUG_OK (cug_context_new (device, &error));
 }
 
+static CugContext *spare_contexts[2];
+
+static void
+drop_spare_contexts (void)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (spare_contexts); i++)
+    g_clear_object (&spare_contexts[i]);
+}
+
+CugContext *
+cug_test_get_spare_context (guint index)
+{
+  if (spare_contexts[index] == NULL)
+    {
+      spare_contexts[index] = cug_test_new_context ();
+      g_assert_cmpint (atexit (drop_spare_contexts), ==, 0);
+    }
+
+  guint64 handle = CUG_OK (cug_context_get_handle (spare_contexts[index], &error));
+  return CUG_OK (cug_context_new_wrapped (handle, NULL, NULL, &error));
+}
+
 CugStream *
 cug_test_new_stream (CugContext *context)
 {
@@ -179,6 +209,28 @@ cug_test_count_live (FakeCudaKind kind)
 {
   cug_drain_releases ();
   return cug_test_is_fake () ? cug_test_get_fake ()->count_live (kind) : 0;
+}
+
+void
+cug_test_assert_nothing_alive (void)
+{
+  int n_devices;
+
+  if (cug_test_count_live (FAKE_CUDA_ANY) != 0)
+    {
+      cug_test_get_fake ()->print_live ();
+      g_error ("The driver has live objects");
+    }
+
+  CUG_TEST_CU (DeviceGetCount, &n_devices);
+  for (CUdevice device = 0; device < n_devices; device++)
+    {
+      unsigned int flags;
+      int is_active;
+
+      CUG_TEST_CU (DevicePrimaryCtxGetState, device, &flags, &is_active);
+      g_assert_false (is_active);
+    }
 }
 
 void

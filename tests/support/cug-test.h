@@ -11,6 +11,7 @@
 
 /* g_test_init(), in the C locale. It does not start the driver. */
 void cug_test_init (int *argc, char ***argv);
+void cug_test_init_with_options (int *argc, char ***argv, const GOptionEntry *entries);
 
 /* The fake driver's controls, or NULL on the real one. */
 const FakeCuda *cug_test_get_fake (void);
@@ -39,6 +40,10 @@ CugContext *cug_test_get_default_context (void);
 CugContext *cug_test_new_context (void);
 CugStream *cug_test_new_stream (CugContext *context);
 
+/* A new object on one of two private contexts, which stay until exit: a real GPU is slow to make
+ * them. For tests that need a second context, and do not care about its life. */
+CugContext *cug_test_get_spare_context (guint index);
+
 CugContext *cug_test_new_context_on (int ordinal);
 gboolean cug_test_is_idle (CugStream *stream);
 
@@ -54,6 +59,9 @@ gboolean cug_test_bytes_are_all (GBytes *bytes, guint8 value);
 
 /* The fake driver's live objects once deferred releases have run; always 0 on the real one. */
 int cug_test_count_live (FakeCudaKind kind);
+
+/* Every object holds its context, so on the real driver it asks whether primary ones are left. */
+void cug_test_assert_nothing_alive (void);
 
 /* Pass cug_test_store_result and the address of a NULL GAsyncResult * to an async call. */
 void cug_test_store_result (GObject *source, GAsyncResult *result, gpointer slot);

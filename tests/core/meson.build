@@ -1,0 +1,18 @@
+two_gpus = {'FAKE_CUDA_DEVICES': '2'}
+no_pools = {'no-pools': {'FAKE_CUDA_POOLS': '0'}}
+# A real GPU starts a context with one hardware queue in half the time.
+one_queue = {'CUDA_DEVICE_MAX_CONNECTIONS': '1'}
+resource_kinds = files('resource-kinds.c')
+
+c_tests += [
+  {'name': 'device', 'env': two_gpus},
+  {'name': 'context', 'env': two_gpus + one_queue},
+  {'name': 'stream', 'env': two_gpus},
+  {'name': 'event', 'env': two_gpus},
+  {'name': 'async'},
+  {'name': 'resource', 'sources': resource_kinds, 'variants': no_pools},
+  {'name': 'threads', 'sources': resource_kinds},
+  {'name': 'loss', 'sources': resource_kinds, 'env': one_queue},
+  {'name': 'process', 'sources': resource_kinds, 'env': one_queue},
+  {'name': 'foreign-capture', 'sources': resource_kinds, 'variants': no_pools},
+]

@@ -1,0 +1,243 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <tests/support/cug-test.h>
+
+#define SIZE 4096
+
+static void
+test_query_and_synchronize (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugStream) stream = cug_test_new_stream (context);
+
+  g_assert_true (cug_test_is_idle (stream));
+  g_autoptr (CugTestGate) gate = cug_test_gate_new (stream);
+  g_assert_false (cug_test_is_idle (stream));
+
+  cug_test_gate_open_soon (gate);
+  CUG_OK (cug_stream_synchronize (stream, &error));
+  g_assert_true (cug_test_gate_is_open (gate));
+  g_assert_true (cug_test_is_idle (stream));
+}
+
+static void
+test_priorities (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  int least;
+  int greatest;
+
+  CUG_OK (cug_stream_get_priority_range (context, &least, NULL, &error));
+  CUG_OK (cug_stream_get_priority_range (context, NULL, &greatest, &error));
+  g_assert_cmpint (greatest, <, least);
+
+  for (int priority = greatest; priority <= least; priority++)
+    {
+      g_autoptr (CugStream) stream =
+          CUG_OK (cug_stream_new_with_priority (context, priority, &error));
+      CUstream handle = cug_test_stream_handle (stream);
+      g_autoptr (CugStream) wrapped =
+          CUG_OK (cug_stream_new_wrapped (context, (guintptr) handle, NULL, NULL, &error));
+      CUG_TEST_ENTER (cug_test_context_handle (context));
+      int actual;
+
+      CUG_TEST_CU (StreamGetPriority, handle, &actual);
+      g_assert_cmpint (actual, ==, priority);
+      g_assert_cmpint (cug_stream_get_priority (stream), ==, priority);
+      g_assert_cmpint (cug_stream_get_priority (wrapped), ==, priority);
+    }
+  CUG_FAILS (cug_stream_new_with_priority (context, least + 1, &error), INVALID_ARGUMENT);
+  CUG_FAILS (cug_stream_new_with_priority (context, greatest - 1, &error), INVALID_ARGUMENT);
+}
+
+static void
+test_default (void)
+{
+  CugContext *context = cug_test_new_context ();
+  CugStream *stream = CUG_OK (cug_stream_get_default (context, &error));
+  CugStream *again = CUG_OK (cug_stream_get_default (context, &error));
+  CUstream handle = cug_test_stream_handle (stream);
+
+  g_assert_true (again == stream);
+  g_object_unref (again);
+
+  /* Closing the object takes nothing from the context. */
+  cug_resource_close (CUG_RESOURCE (stream));
+  again = CUG_OK (cug_stream_get_default (context, &error));
+  g_assert_true (cug_test_stream_handle (again) == handle);
+
+  g_assert_finalize_object (again);
+  g_assert_finalize_object (stream);
+  g_assert_finalize_object (context);
+}
+
+static void
+test_order_with_legacy_stream (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugStream) own = CUG_OK (cug_stream_get_default (context, &error));
+  g_autoptr (CugStream) apart = cug_test_new_stream (context);
+  g_autoptr (CugBuffer) buffer = cug_test_new_buffer (context, SIZE, 1);
+  guint64 address = CUG_OK (cug_buffer_get_address (buffer, &error));
+  CUG_TEST_ENTER (cug_test_context_handle (context));
+
+  CUG_OK (cug_context_synchronize (context, &error));
+  g_autoptr (CugTestGate) before =
+      cug_test_gate_new_raw (cug_test_context_handle (context), CU_STREAM_LEGACY);
+  CUG_TEST_CU (MemsetD8Async, address, 2, SIZE, CU_STREAM_LEGACY);
+  CUG_OK (cug_stream_synchronize (apart, &error));
+  cug_test_gate_open_soon (before);
+  g_assert_true (cug_test_is_filled (buffer, 2, NULL));
+
+  g_autoptr (CugTestGate) after = cug_test_gate_new (own);
+  CUG_OK (cug_buffer_fill (buffer, 3, NULL, &error));
+  cug_test_gate_open_soon (after);
+  g_autoptr (GBytes) bytes = cug_test_download (CU_STREAM_LEGACY, address, SIZE);
+  g_assert_true (cug_test_bytes_are_all (bytes, 3));
+}
+
+static void
+test_wait (gconstpointer data)
+{
+  int ordinal = GPOINTER_TO_INT (data);
+
+  if (cug_test_skip_unless_devices (ordinal + 1))
+    return;
+
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugContext) other =
+      ordinal < 0 ? g_object_ref (context) : cug_test_new_context_on (ordinal);
+  g_autoptr (CugStream) waiter = cug_test_new_stream (context);
+  CugStream *awaited = cug_test_new_stream (other);
+  cug_drain_releases ();
+  g_autoptr (CugTestGate) gate = cug_test_gate_new (awaited);
+
+  CUG_OK (cug_stream_wait (waiter, waiter, &error));
+  CUG_OK (cug_stream_wait (waiter, awaited, &error));
+  g_assert_null (cug_test_current_context ());
+  g_assert_finalize_object (awaited);
+  g_assert_false (cug_test_is_idle (waiter));
+
+  cug_test_gate_open_soon (gate);
+  CUG_OK (cug_stream_synchronize (waiter, &error));
+  g_assert_true (cug_test_gate_is_open (gate));
+}
+
+static void
+test_wait_covers_only_earlier_work (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugStream) waiter = cug_test_new_stream (context);
+  g_autoptr (CugStream) awaited = cug_test_new_stream (context);
+
+  CUG_OK (cug_stream_wait (waiter, awaited, &error));
+  g_autoptr (CugTestGate) gate = cug_test_gate_new (awaited);
+  CUG_OK (cug_stream_synchronize (waiter, &error));
+  g_assert_false (cug_test_is_idle (awaited));
+}
+
+static void
+test_wrapped (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugBuffer) buffer = cug_test_new_buffer (context, SIZE, 1);
+  CUstream handle = cug_test_new_raw_stream (context);
+  int n_destroyed = 0;
+  CugStream *stream = CUG_OK (
+      cug_stream_new_wrapped (context, (guintptr) handle, &n_destroyed, cug_test_count, &error));
+  g_autoptr (CugTestGate) gate = cug_test_gate_new_raw (cug_test_context_handle (context), handle);
+
+  g_assert_true (cug_test_stream_handle (stream) == handle);
+  CUG_OK (cug_buffer_fill (buffer, 2, stream, &error));
+  g_assert_finalize_object (stream);
+  cug_test_gate_open_soon (gate);
+  g_assert_true (cug_test_is_filled (buffer, 2, NULL));
+
+  g_clear_object (&buffer);
+  cug_test_wait_for_count (&n_destroyed, 1);
+  CUG_TEST_ENTER (cug_test_context_handle (context));
+  CUG_TEST_CU (StreamDestroy, handle);
+}
+
+static void
+test_wrapped_dies_after_the_call (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugBuffer) buffer = cug_test_new_buffer (context, SIZE, 1);
+  CUstream handle = cug_test_new_raw_stream (context);
+  g_autoptr (CugStream) stream =
+      CUG_OK (cug_stream_new_wrapped (context, (guintptr) handle, NULL, NULL, &error));
+  CUG_TEST_ENTER (cug_test_context_handle (context));
+  g_autoptr (CugTestGate) gate = cug_test_gate_new_raw (cug_test_context_handle (context), handle);
+
+  CUG_OK (cug_buffer_fill (buffer, 2, stream, &error));
+  CUG_TEST_CU (StreamDestroy, handle);
+  cug_test_gate_open_soon (gate);
+  g_assert_true (cug_test_is_filled (buffer, 2, NULL));
+}
+
+static gpointer
+fill_with_5 (gpointer data)
+{
+  gpointer *pair = data;
+
+  CUG_OK (cug_buffer_fill (pair[0], 5, pair[1], &error));
+  return NULL;
+}
+
+static void
+test_wrapped_default_streams (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugStream) apart = cug_test_new_stream (context);
+
+  for (guint64 handle = 0; handle <= 2; handle++)
+    {
+      g_autoptr (CugBuffer) buffer = cug_test_new_buffer (context, SIZE, 1);
+      g_autoptr (CugStream) stream =
+          CUG_OK (cug_stream_new_wrapped_with_owner (context, handle, NULL, &error));
+      g_autoptr (CugTestGate) gate = cug_test_gate_new (apart);
+
+      /* On another thread, handle 2 is another stream. */
+      CUG_OK (cug_buffer_fill (buffer, 4, apart, &error));
+      cug_test_gate_open_soon (gate);
+      g_thread_join (g_thread_new ("filler", fill_with_5, (gpointer[]){ buffer, stream }));
+      g_assert_true (cug_test_is_filled (buffer, 5, stream));
+    }
+}
+
+static void
+test_wrapped_bad_handle (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugContext) other = cug_test_get_spare_context (0);
+  g_autoptr (CugStream) stream = cug_test_new_stream (other);
+  guint64 handle = CUG_OK (cug_stream_get_handle (stream, &error));
+  GObject *owner = g_object_new (G_TYPE_OBJECT, NULL);
+
+  CUG_FAILS (cug_stream_new_wrapped_with_owner (context, handle, owner, &error), WRONG_CONTEXT);
+  CUG_FAILS (cug_stream_new_wrapped_with_owner (context, 3, owner, &error), INVALID_ARGUMENT);
+  CUG_FAILS (cug_stream_new_wrapped (context, G_MAXUINT64, NULL, NULL, &error), INVALID_ARGUMENT);
+  g_assert_finalize_object (owner);
+}
+
+int
+main (int argc, char **argv)
+{
+  cug_test_init (&argc, &argv);
+
+  g_test_add_func ("/stream/query-and-synchronize", test_query_and_synchronize);
+  g_test_add_func ("/stream/priorities", test_priorities);
+  g_test_add_func ("/stream/default", test_default);
+  g_test_add_func ("/stream/order-with-legacy-stream", test_order_with_legacy_stream);
+  g_test_add_data_func ("/stream/wait/same-context", GINT_TO_POINTER (-1), test_wait);
+  g_test_add_data_func ("/stream/wait/other-context", GINT_TO_POINTER (0), test_wait);
+  g_test_add_data_func ("/stream/wait/other-device", GINT_TO_POINTER (1), test_wait);
+  g_test_add_func ("/stream/wait/covers-only-earlier-work", test_wait_covers_only_earlier_work);
+  g_test_add_func ("/stream/wrapped/with-owner", test_wrapped);
+  g_test_add_func ("/stream/wrapped/dies-after-the-call", test_wrapped_dies_after_the_call);
+  g_test_add_func ("/stream/wrapped/default-streams", test_wrapped_default_streams);
+  g_test_add_func ("/stream/wrapped/bad-handle", test_wrapped_bad_handle);
+
+  return g_test_run ();
+}

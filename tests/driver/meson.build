@@ -1,0 +1,2 @@
+c_tests += {'name': 'loading'}
+c_tests += {'name': 'debug'}

@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <tests/support/cug-test.h>
+
+#define MEBIBYTE ((gsize) 1 << 20)
+
+typedef struct
+{
+  guint64 used;
+  guint64 reserved;
+  guint64 peak;
+} Statistics;
+
+static Statistics
+get_statistics (CugMemoryPool *pool)
+{
+  Statistics now;
+
+  CUG_OK (cug_context_synchronize (cug_resource_get_context (CUG_RESOURCE (pool)), &error));
+  CUG_OK (cug_memory_pool_get_statistics (pool, &now.used, &now.reserved, &now.peak, &error));
+  return now;
+}
+
+static gboolean
+has_pools (void)
+{
+  int supported;
+
+  CUG_TEST_CU (DeviceGetAttribute, &supported, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 0);
+  return supported;
+}
+
+static void
+test_default (void)
+{
+  CugContext *context = cug_test_new_context ();
+  CugMemoryPool *pool = CUG_OK (cug_memory_pool_get_default (context, &error));
+  CugMemoryPool *again = CUG_OK (cug_memory_pool_get_default (context, &error));
+  CugBuffer *buffer = cug_test_new_buffer (context, MEBIBYTE, 1);
+
+  g_assert_true (again == pool);
+  g_object_unref (again);
+  g_assert_cmpuint (get_statistics (pool).used, ==, MEBIBYTE);
+
+  cug_resource_close (CUG_RESOURCE (pool));
+  again = CUG_OK (cug_memory_pool_get_default (context, &error));
+  g_assert_cmpuint (get_statistics (again).used, ==, MEBIBYTE);
+
+  g_assert_finalize_object (again);
+  g_assert_finalize_object (pool);
+  g_assert_finalize_object (buffer);
+  g_assert_finalize_object (context);
+}
+
+static void
+test_statistics_and_trim (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugMemoryPool) pool = CUG_OK (cug_memory_pool_new (context, &error));
+  CugBuffer *first = CUG_OK (cug_memory_pool_allocate (pool, 3 * MEBIBYTE, NULL, &error));
+  CugBuffer *second = CUG_OK (cug_memory_pool_allocate (pool, MEBIBYTE, NULL, &error));
+
+  Statistics now = get_statistics (pool);
+  g_assert_cmpuint (now.used, ==, 4 * MEBIBYTE);
+  g_assert_cmpuint (now.reserved, >=, now.used);
+
+  g_object_unref (first);
+  g_assert_cmpuint (get_statistics (pool).used, ==, MEBIBYTE);
+  g_object_unref (second);
+  now = get_statistics (pool);
+  g_assert_cmpuint (now.used, ==, 0);
+  g_assert_cmpuint (now.peak, ==, 4 * MEBIBYTE);
+  g_assert_cmpint (now.reserved > 0, ==, has_pools ());
+
+  CUG_OK (cug_memory_pool_trim (pool, G_MAXSSIZE, &error));
+  g_assert_cmpuint (get_statistics (pool).reserved, ==, now.reserved);
+  CUG_OK (cug_memory_pool_trim (pool, 0, &error));
+  g_assert_cmpuint (get_statistics (pool).reserved, ==, 0);
+}
+
+static void
+test_release_threshold (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugMemoryPool) pool = CUG_OK (cug_memory_pool_new (context, &error));
+
+  CUG_OK (cug_memory_pool_set_release_threshold (pool, 12345, &error));
+  g_assert_cmpint (CUG_OK (cug_memory_pool_get_release_threshold (pool, &error)), ==, 12345);
+  CUG_OK (cug_memory_pool_set_release_threshold (pool, -1, &error));
+  CUG_FAILS (cug_memory_pool_set_release_threshold (pool, -2, &error), INVALID_ARGUMENT);
+  g_assert_cmpint (CUG_OK (cug_memory_pool_get_release_threshold (pool, &error)), ==, -1);
+
+  CUG_OK (cug_memory_pool_set_release_threshold (pool, 0, &error));
+  g_object_unref (CUG_OK (cug_memory_pool_allocate (pool, MEBIBYTE, NULL, &error)));
+  g_assert_cmpuint (get_statistics (pool).reserved, ==, 0);
+}
+
+static void
+test_buffers_outlive_the_pool (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugStream) stream = cug_test_new_stream (context);
+  int n_pools = cug_test_count_live (FAKE_CUDA_POOL);
+  CugMemoryPool *pool = CUG_OK (cug_memory_pool_new (context, &error));
+  CugBuffer *buffer = CUG_OK (cug_memory_pool_allocate (pool, 4096, stream, &error));
+
+  cug_resource_close (CUG_RESOURCE (pool));
+  CUG_FAILS (cug_memory_pool_trim (pool, 0, &error), CLOSED);
+  CUG_FAILS (cug_memory_pool_set_release_threshold (pool, 0, &error), CLOSED);
+  CUG_FAILS (cug_memory_pool_get_statistics (pool, NULL, NULL, NULL, &error), CLOSED);
+  g_assert_finalize_object (pool);
+  cug_drain_releases ();
+
+  CUG_OK (cug_buffer_fill (buffer, 7, NULL, &error));
+  g_assert_true (cug_test_is_filled (buffer, 7, stream));
+  g_assert_finalize_object (buffer);
+  g_assert_cmpint (cug_test_count_live (FAKE_CUDA_POOL), ==, n_pools);
+}
+
+static void
+test_bad_size (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugMemoryPool) pool = CUG_OK (cug_memory_pool_new (context, &error));
+  guint64 total = cug_device_get_total_memory (cug_context_get_device (context));
+
+  CUG_FAILS (cug_memory_pool_allocate (pool, 0, NULL, &error), INVALID_ARGUMENT);
+  CUG_FAILS (cug_memory_pool_allocate (pool, 2 * total, NULL, &error), OUT_OF_MEMORY);
+  CUG_FAILS (cug_memory_pool_allocate (pool, G_MAXSSIZE, NULL, &error), OUT_OF_MEMORY);
+  g_assert_cmpuint (get_statistics (pool).used, ==, 0);
+}
+
+static void
+test_closing_keeps_memory_flat (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugMemoryPool) pool = CUG_OK (cug_memory_pool_new (context, &error));
+  g_autoptr (GPtrArray) uncollected = g_ptr_array_new_with_free_func (g_object_unref);
+  gsize size = (cug_test_is_fake () ? 2 : 256) * MEBIBYTE;
+
+  if (!has_pools ())
+    {
+      g_test_skip ("Without pools, memory is freed on the release thread");
+      return;
+    }
+  for (int i = 0; i < 40; i++)
+    {
+      CugBuffer *buffer = CUG_OK (cug_memory_pool_allocate (pool, size, NULL, &error));
+
+      CUG_OK (cug_buffer_fill (buffer, i, NULL, &error));
+      cug_resource_close (CUG_RESOURCE (buffer));
+      g_ptr_array_add (uncollected, buffer);
+    }
+  g_assert_cmpuint (get_statistics (pool).reserved, <=, MAX (2 * size, 32 * MEBIBYTE));
+}
+
+static void
+test_out_of_memory (void)
+{
+  const gsize size = 64 * MEBIBYTE;
+
+  if (cug_test_skip_unless_fake ("uses up the device's memory") || !cug_test_in_subprocess ())
+    return;
+
+  cug_test_get_fake ()->set_memory_limit (2 * size + size / 2);
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugStream) stream = cug_test_new_stream (context);
+  g_autoptr (CugMemoryPool) pool = CUG_OK (cug_memory_pool_new (context, &error));
+  g_autoptr (CugBuffer) kept = CUG_OK (cug_buffer_new (context, size, &error));
+  CugBuffer *busy = CUG_OK (cug_buffer_new (context, size, &error));
+
+  g_autofree char *live = g_format_size_full (2 * size, G_FORMAT_SIZE_IEC_UNITS);
+  CUG_FAILS_WITH (cug_buffer_new (context, size, &error), OUT_OF_MEMORY, live);
+
+  /* A dropped buffer that two streams still read is waited for, and its pool is trimmed. */
+  g_autoptr (CugBuffer) corner = CUG_OK (cug_buffer_slice (busy, 0, 64, &error));
+  g_autoptr (CugBuffer) first = CUG_OK (cug_buffer_slice (kept, 0, 64, &error));
+  g_autoptr (CugTestGate) gate = cug_test_gate_new (stream);
+  CUG_OK (cug_buffer_copy_from (first, corner, stream, &error));
+  CUG_OK (cug_buffer_copy_from (first, corner, NULL, &error));
+  g_clear_object (&corner);
+  g_object_unref (busy);
+  cug_test_gate_open_soon (gate);
+  g_object_unref (CUG_OK (cug_memory_pool_allocate (pool, size, NULL, &error)));
+
+  /* So is what another pool only keeps for reuse. */
+  g_object_unref (CUG_OK (cug_buffer_new (context, size, &error)));
+}
+
+int
+main (int argc, char **argv)
+{
+  cug_test_init (&argc, &argv);
+
+  g_test_add_func ("/pool/default", test_default);
+  g_test_add_func ("/pool/statistics-and-trim", test_statistics_and_trim);
+  g_test_add_func ("/pool/release-threshold", test_release_threshold);
+  g_test_add_func ("/pool/buffers-outlive-the-pool", test_buffers_outlive_the_pool);
+  g_test_add_func ("/pool/bad-size", test_bad_size);
+  g_test_add_func ("/pool/closing-keeps-memory-flat", test_closing_keeps_memory_flat);
+  g_test_add_func ("/pool/out-of-memory", test_out_of_memory);
+
+  return g_test_run ();
+}

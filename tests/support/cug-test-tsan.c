@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The system's GLib synchronizes by futexes and atomics that ThreadSanitizer cannot see. These
+ * take the place of its functions in a test program, and tell what each call orders. */
+
+#include <dlfcn.h>
+#include <glib-object.h>
+#include <sanitizer/tsan_interface.h>
+
+#define REAL(name)                                                                    \
+  ({                                                                                  \
+    static gpointer cached;                                                           \
+    gpointer found = __atomic_load_n (&cached, __ATOMIC_RELAXED);                     \
+    if (found == NULL)                                                                \
+      __atomic_store_n (&cached, found = dlsym (RTLD_NEXT, #name), __ATOMIC_RELAXED); \
+    (__typeof__ (name) *) found;                                                      \
+  })
+
+#pragma GCC visibility push(default)
+
+const char *__tsan_default_options (void); // NOLINT(bugprone-reserved-identifier)
+
+/* What GLib and Mesa do through the C library happens under their own unseen locks. */
+const char *
+__tsan_default_options (void) // NOLINT(bugprone-reserved-identifier)
+{
+  return "ignore_interceptors_accesses=1 halt_on_error=1 die_after_fork=0 report_thread_leaks=0 "
+         "atexit_sleep_ms=0 allocator_may_return_null=1";
+}
+
+void
+g_mutex_lock (GMutex *mutex)
+{
+  REAL (g_mutex_lock) (mutex);
+  __tsan_acquire (mutex);
+}
+
+gboolean
+g_mutex_trylock (GMutex *mutex)
+{
+  if (!REAL (g_mutex_trylock) (mutex))
+    return FALSE;
+  __tsan_acquire (mutex);
+  return TRUE;
+}
+
+void
+g_mutex_unlock (GMutex *mutex)
+{
+  __tsan_release (mutex);
+  REAL (g_mutex_unlock) (mutex);
+}
+
+void
+g_cond_wait (GCond *cond, GMutex *mutex)
+{
+  __tsan_release (mutex);
+  REAL (g_cond_wait) (cond, mutex);
+  __tsan_acquire (mutex);
+}
+
+gboolean
+g_cond_wait_until (GCond *cond, GMutex *mutex, gint64 end_time)
+{
+  __tsan_release (mutex);
+  gboolean signalled = REAL (g_cond_wait_until) (cond, mutex, end_time);
+  __tsan_acquire (mutex);
+  return signalled;
+}
+
+#undef g_once_init_enter
+#undef g_once_init_leave
+
+gboolean
+g_once_init_enter (volatile void *location)
+{
+  gboolean is_first = REAL (g_once_init_enter) (location);
+
+  __tsan_acquire ((gpointer) location);
+  return is_first;
+}
+
+void
+g_once_init_leave (volatile void *location, gsize result)
+{
+  __tsan_release ((gpointer) location);
+  REAL (g_once_init_leave) (location, result);
+}
+
+/* Only the last reference goes through GLib, so that it comes after all the others. */
+void
+g_object_unref (gpointer object)
+{
+  guint *count = &((GObject *) object)->ref_count;
+  guint seen = __atomic_fetch_add (count, 0, __ATOMIC_ACQ_REL);
+
+  while (seen > 1)
+    if (__atomic_compare_exchange_n (count, &seen, seen - 1, FALSE, __ATOMIC_ACQ_REL,
+                                     __ATOMIC_ACQUIRE))
+      return;
+  REAL (g_object_unref) (object);
+}
+
+static _Thread_local GDestroyNotify box_clear_func;
+
+static void
+clear_box (gpointer box)
+{
+  __tsan_acquire (box);
+  if (box_clear_func != NULL)
+    box_clear_func (box);
+}
+
+void
+g_atomic_rc_box_release_full (gpointer box, GDestroyNotify clear_func)
+{
+  __tsan_release (box);
+  box_clear_func = clear_func;
+  REAL (g_atomic_rc_box_release_full) (box, clear_box);
+}
+
+#pragma GCC visibility pop
