@@ -1,7 +1,181 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+/* Twins of the kernels in tests, examples and guides. Most are in tests/compute/kernels.cu. */
+
 #include "fake-twin.h"
 
+#include <math.h>
+#include <string.h>
+
+#define WORD(index) FAKE_PARAMETER (launch, index, uint64_t)
+#define INT(index) FAKE_PARAMETER (launch, index, int)
+#define FLOAT(index) FAKE_PARAMETER (launch, index, float)
+
+/* How many of @size items get a thread. */
+static int
+cover (unsigned grid, unsigned block, int size)
+{
+  return (int) CLAMP (size, 0, (int64_t) grid * block);
+}
+
+static int
+cover_x (const FakeLaunch *launch, int size)
+{
+  return cover (launch->grid.x, launch->block.x, size);
+}
+
+static int
+cover_y (const FakeLaunch *launch, int size)
+{
+  return cover (launch->grid.y, launch->block.y, size);
+}
+
+/* Item @i of the floats or ints that parameter @index points to. */
+static void *
+item (FakeLaunch *launch, int index, int64_t i)
+{
+  return fake_launch_element (launch, WORD (index) + i * 4, 4);
+}
+
+#define FLOAT_ITEM(index, i) (*(float *) item (launch, index, i))
+
+static void
+run_saxpy (FakeLaunch *launch)
+{
+  for (int i = 0; i < cover_x (launch, INT (3)); i++)
+    FLOAT_ITEM (0, i) += FLOAT (2) * FLOAT_ITEM (1, i);
+}
+
+static void
+run_scale (FakeLaunch *launch)
+{
+  for (int i = 0; i < cover_x (launch, INT (2)); i++)
+    FLOAT_ITEM (0, i) *= FLOAT (1);
+}
+
+static void
+run_fill (FakeLaunch *launch)
+{
+  for (int i = 0; i < cover_x (launch, INT (2)); i++)
+    *(int *) item (launch, 0, i) = INT (1);
+}
+
+static void
+run_iota (FakeLaunch *launch)
+{
+  for (int i = 0; i < cover_x (launch, INT (1)); i++)
+    FLOAT_ITEM (0, i) = (float) i;
+}
+
+static void
+run_sum (FakeLaunch *launch)
+{
+  if (launch->shared_bytes < launch->block.x * sizeof (float))
+    fake_launch_fault (launch, CUDA_ERROR_ILLEGAL_ADDRESS);
+
+  double total = 0;
+  for (int i = 0; i < cover_x (launch, INT (2)); i++)
+    total += FLOAT_ITEM (1, i);
+  FLOAT_ITEM (0, 0) += (float) total;
+}
+
+static uint8_t *
+rgba_texel (FakeLaunch *launch, int x, int y)
+{
+  return fake_launch_texels (launch, WORD (0), x * 4, y, 0, 4);
+}
+
+static void
+run_gradient (FakeLaunch *launch)
+{
+  for (int y = 0; y < cover_y (launch, INT (2)); y++)
+    for (int x = 0; x < cover_x (launch, INT (1)); x++)
+      memcpy (rgba_texel (launch, x, y), (uint8_t[]){ x + INT (3), y, x ^ y, 255 }, 4);
+}
+
+/* The first parameter is HWC floats or an RGBA8 surface; their sizes are the same. */
+static void
+run_plasma (FakeLaunch *launch)
+{
+  gboolean is_surface = WORD (0) <= G_MAXUINT32;
+
+  for (int y = 0; y < cover_y (launch, INT (2)); y++)
+    for (int x = 0; x < cover_x (launch, INT (1)); x++)
+      for (int c = 0; c < 4; c++)
+        {
+          double phase = 10.0 * x / INT (1) + 6.0 * y / INT (2) * (c + 1) + FLOAT (3) + 2 * c;
+          double value = c < 3 ? 0.5 + 0.5 * sin (phase) : 1;
+
+          if (is_surface)
+            rgba_texel (launch, x, y)[c] = (uint8_t) lround (value * 255);
+          else if (c < 3)
+            FLOAT_ITEM (0, ((int64_t) y * INT (1) + x) * 3 + c) = (float) value;
+        }
+}
+
+static void
+run_sample (FakeLaunch *launch)
+{
+  for (int y = 0; y < cover_y (launch, INT (3)); y++)
+    for (int x = 0; x < cover_x (launch, INT (2)); x++)
+      {
+        float texel[4];
+
+        fake_launch_sample (launch, WORD (1), (float) x + FLOAT (4), (float) y + FLOAT (4), 0, 0,
+                            texel);
+        FLOAT_ITEM (0, (int64_t) y * INT (2) + x) = texel[0];
+      }
+}
+
+static void
+run_advance (FakeLaunch *launch)
+{
+  *(int *) fake_launch_global (launch, "counter", sizeof (int)) +=
+      *(int *) fake_launch_global (launch, "step", sizeof (int));
+}
+
+static void
+run_geometry (FakeLaunch *launch)
+{
+  FakeDim *out = fake_launch_memory (launch, WORD (0), 2 * sizeof (FakeDim));
+
+  out[0] = launch->grid;
+  out[1] = launch->block;
+}
+
+static void
+run_echo (FakeLaunch *launch)
+{
+  for (size_t i = 1; i < launch->n_parameters; i++)
+    memcpy (fake_launch_memory (launch, WORD (0) + 32 * (i - 1), launch->parameter_sizes[i]),
+            launch->parameters[i], launch->parameter_sizes[i]);
+}
+
+static void
+run_empty (FakeLaunch *launch)
+{
+}
+
+static void
+run_crash (FakeLaunch *launch)
+{
+  fake_launch_fault (launch, CUDA_ERROR_ILLEGAL_ADDRESS);
+}
+
+/* The stars admit mangled names. */
 const FakeTwin fake_test_twins[] = {
+  { "*saxpy*", run_saxpy, { 8, 8, 4, 4 } },
+  { "*scale*", run_scale, { 8, 4, 4 } },
+  { "*fill*", run_fill, { 8, 4, 4 } },
+  { "*iota*", run_iota, { 8, 4 } },
+  { "*sum*", run_sum, { 8, 8, 4 } },
+  { "*gradient*", run_gradient, { 8, 4, 4, 4 } },
+  { "*plasma*", run_plasma, { 8, 4, 4, 4 } },
+  { "*sample*", run_sample, { 8, 8, 4, 4, 4 } },
+  { "*advance*", run_advance },
+  { "*geometry*", run_geometry, { 8 } },
+  { "*echo*", run_echo },
+  { "*empty*", run_empty },
+  { "*crash*", run_crash },
   { NULL },
 };
