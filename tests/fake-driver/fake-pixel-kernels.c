@@ -1,7 +1,239 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+/* The library's pixel kernels on the host: their own per-thread code, over a platform that checks
+ * each access. */
+
 #include "fake-twin.h"
 
+#include <cugraphics/pixels/kernels/cug-pixel-runs.h>
+#include <cugraphics/pixels/kernels/cug-pixel-single.h>
+#include <math.h>
+#include <string.h>
+
+CUG_PIXEL_FUNC void
+load_words (uint32_t *words, const void *bytes, int size)
+{
+  words[0] = 0;
+  memcpy (words, bytes, size);
+}
+
+CUG_PIXEL_FUNC void
+load_memory (CugThread thread, uint64_t address, int size, uint32_t *words)
+{
+  load_words (words, fake_launch_element (thread.host, address, size), size);
+}
+
+CUG_PIXEL_FUNC void
+store_memory (CugThread thread, uint64_t address, int size, const uint32_t *words)
+{
+  memcpy (fake_launch_element (thread.host, address, size), words, size);
+}
+
+CUG_PIXEL_FUNC void
+load_surface (CugThread thread,
+              const CugPixelSide *side,
+              int place,
+              int offset,
+              int y,
+              int size,
+              uint32_t *words)
+{
+  const int z = place == CUG_PLACE_SURFACE ? 0 : side->z;
+
+  load_words (words, fake_launch_texels (thread.host, side->address, offset, y, z, size), size);
+}
+
+CUG_PIXEL_FUNC void
+store_surface (CugThread thread,
+               const CugPixelSide *side,
+               int place,
+               int offset,
+               int y,
+               int size,
+               const uint32_t *words)
+{
+  const int z = place == CUG_PLACE_SURFACE ? 0 : side->z;
+
+  memcpy (fake_launch_texels (thread.host, side->address, offset, y, z, size), words, size);
+}
+
+/* Threads run one after another here, so each keeps its own pieces. */
+CUG_PIXEL_FUNC void
+trade_pieces (CugThread thread,
+              uint32_t *words,
+              int piece_size,
+              int n_pieces,
+              int *first,
+              int *step)
+{
+  const FakeLaunch *launch = thread.host;
+
+  g_assert_cmpuint (launch->shared_bytes, >=,
+                    (guint64) CUG_PIXEL_SHARED_PIECES (n_pieces) * piece_size);
+  *first = thread.lane * n_pieces;
+  *step = 1;
+}
+
+CUG_PIXEL_FUNC uint32_t
+pick_bytes (uint32_t low, uint32_t high, uint32_t selector)
+{
+  const uint64_t bytes = (uint64_t) high << 32 | low;
+  uint32_t result = 0;
+
+  for (int i = 0; i < 4; i++)
+    result |= (uint32_t) (bytes >> (8 * (selector >> (4 * i) & 7)) & 0xff) << (8 * i);
+  return result;
+}
+
+typedef union
+{
+  float value;
+  uint32_t bits;
+} FloatBits;
+
+CUG_PIXEL_FUNC float
+float_from_bits (uint32_t bits)
+{
+  return (FloatBits){ .bits = bits }.value;
+}
+
+CUG_PIXEL_FUNC uint32_t
+float_to_bits (float value)
+{
+  return (FloatBits){ .value = value }.bits;
+}
+
+CUG_PIXEL_FUNC float
+float_from_half (uint32_t bits)
+{
+  const uint32_t sign = (bits & 0x8000) << 16;
+  const uint32_t rest = (bits & 0x7fff) << 13;
+
+  if ((bits & 0x7c00) == 0x7c00)
+    return float_from_bits (sign | 0x7f800000 | rest);
+  return float_from_bits (sign | rest) * 0x1p112F;
+}
+
+CUG_PIXEL_FUNC uint32_t
+float_to_half (float value)
+{
+  const uint32_t sign = float_to_bits (value) >> 16 & 0x8000;
+  const float magnitude = fabsf (value);
+
+  if (isnan (value))
+    return 0x7fff;
+  if (magnitude >= 65520.0F)
+    return sign | 0x7c00;
+  if (magnitude < 0x1p-14F)
+    return sign | (uint32_t) rintf (magnitude * 0x1p24F);
+
+  const uint32_t bits = float_to_bits (magnitude) - (112U << 23);
+  return sign | (bits + 0xfff + (bits >> 13 & 1)) >> 13;
+}
+
+CUG_PIXEL_FUNC double
+double_from_bits (uint64_t bits)
+{
+  double value;
+
+  memcpy (&value, &bits, sizeof value);
+  return value;
+}
+
+CUG_PIXEL_FUNC float
+multiply_add (float a, float b, float c)
+{
+  return fmaf (a, b, c);
+}
+
+CUG_PIXEL_FUNC float
+reciprocal (float value)
+{
+  return 1 / value;
+}
+
+CUG_PIXEL_FUNC float
+clamp_to_unit (float value)
+{
+  return value > 0 ? MIN (value, 1.0F) : 0.0F;
+}
+
+CUG_PIXEL_FUNC int32_t
+round_to_signed (float value)
+{
+  return isnan (value) ? 0 : (int32_t) rint (CLAMP ((double) value, INT32_MIN, INT32_MAX));
+}
+
+CUG_PIXEL_FUNC uint32_t
+round_to_unsigned (float value)
+{
+  return value > 0 ? (uint32_t) rint (MIN ((double) value, UINT32_MAX)) : 0;
+}
+
+static void
+for_each_thread (FakeLaunch *launch, void (*run) (CugThread thread, const CugPixelJob *job))
+{
+  const int n_lanes = (int) launch->block.x;
+  const int block_height = (int) launch->block.y;
+  const int width = (int) launch->grid.x * n_lanes;
+  const int height = (int) (launch->grid.y * launch->grid.z) * block_height;
+
+  g_assert_cmpint (n_lanes * block_height, ==, CUG_PIXEL_BLOCK_SIZE);
+  for (int y = 0; y < height; y++)
+    for (int x = 0; x < width; x++)
+      run ((CugThread){ x, x % n_lanes, n_lanes, y % block_height, y / block_height, block_height,
+                        launch },
+           &FAKE_PARAMETER (launch, 0, CugPixelJob));
+}
+
+/* One copy of the code serves every pair, which keeps the build short. */
+G_GNUC_NO_INLINE static void
+convert_pair (CugThread thread,
+              const CugPixelJob *job,
+              CugPixelForm source,
+              CugPixelForm target,
+              int n_rows)
+{
+  convert_runs (thread, job, source, target, n_rows);
+}
+
+static void
+convert_any_pair (CugThread thread, const CugPixelJob *job)
+{
+  convert_pair (thread, job, job->source.form, job->target.form, CUG_PIXEL_ANY_PAIR_ROWS);
+}
+
+#define DEFINE_TWIN(name, run) \
+  static void name (FakeLaunch *launch) { for_each_thread (launch, run); }
+
+#define DEFINE_PAIR_TWIN_NAMED(name, source, target, rows)                          \
+  static void G_PASTE (name, _thread) (CugThread thread, const CugPixelJob *job)    \
+  {                                                                                 \
+    convert_pair (thread, job, (CugPixelForm) source, (CugPixelForm) target, rows); \
+  }                                                                                 \
+  DEFINE_TWIN (name, G_PASTE (name, _thread))
+
+#define DEFINE_PAIR_TWIN(a, a_channels, a_packing, b, b_channels, b_packing, rows)      \
+  DEFINE_PAIR_TWIN_NAMED (CUG_PIXEL_PAIR_NAME (a, a_channels, a_packing, b, b_channels, \
+                                               b_packing),                              \
+                          CUG_FORM_##a (a_channels, a_packing),                         \
+                          CUG_FORM_##b (b_channels, b_packing), rows)
+
+DEFINE_TWIN (cug_pixels_single, convert_single)
+DEFINE_TWIN (cug_pixels_copy, copy_rows)
+DEFINE_TWIN (cug_pixels_any_pair, convert_any_pair)
+CUG_PIXEL_PAIRS (DEFINE_PAIR_TWIN)
+
+#define TWIN(function) { G_STRINGIFY (function), function, { sizeof (CugPixelJob) } },
+#define PAIR_TWIN(a, a_channels, a_packing, b, b_channels, b_packing, rows) \
+  TWIN (CUG_PIXEL_PAIR_NAME (a, a_channels, a_packing, b, b_channels, b_packing))
+
+// clang-format off
 const FakeTwin fake_pixel_twins[] = {
+  TWIN (cug_pixels_single)
+  TWIN (cug_pixels_copy)
+  TWIN (cug_pixels_any_pair)
+  CUG_PIXEL_PAIRS (PAIR_TWIN)
   { NULL },
 };
+// clang-format on
