@@ -68,6 +68,10 @@ list_flags (const Job *self, int architecture, GError **error)
         return NULL;
       g_ptr_array_add (flags, chosen);
     }
+
+  /* NVRTC would keep a second copy in the driver's cache, whatever the caller said of ours. */
+  if (self->nvrtc->major > 12 || self->nvrtc->minor >= 9)
+    g_ptr_array_add (flags, g_strdup ("--no-cache"));
   for (guint i = 0; i < self->recipe->flags->len; i++)
     g_ptr_array_add (flags, g_strdup (self->recipe->flags->pdata[i]));
 
