@@ -58,7 +58,7 @@ class Slot {
         } else if (value === null || (typeof value === 'bigint' && this.kind === POINTER)) {
             target.set_address(this.index, value ?? 0);
         } else if (typeof value === 'number' && this.kind === UNKNOWN) {
-            throw invalid(_('The type of %s is unknown, and a number may mean an integer or a float. Give a typed array of one element, or get the kernel with its signature.'),
+            throw invalid(_('The type of the %s is unknown, and a number may mean an integer or a float. Give a typed array of one element, or get the kernel with its signature.'),
                 this.description);
         } else if (typeof value === 'bigint') {
             target[value < 0 ? 'set_int' : 'set_uint'](this.index, value);
@@ -81,10 +81,10 @@ class Slot {
 
     refuse(value) {
         if (this.kind === Cug.ParameterKind.POINTER) {
-            return invalid(_('%s cannot take %s. Give a Tensor, a Buffer, null, or an address as a BigInt.'),
+            return invalid(_('The %s cannot take %s. Give a Tensor, a Buffer, null, or an address as a BigInt.'),
                 this.description, describe(value));
         }
-        return invalid(_('%s cannot take %s. Give a value of its type.'),
+        return invalid(_('The %s cannot take %s. Give a value of its type.'),
             this.description, describe(value));
     }
 }
