@@ -5,6 +5,9 @@
 #include <string.h>
 #include <time.h>
 
+/* A prime, so that no two rows of a picture are alike. */
+#define PATTERN_SIZE 32749
+
 gboolean
 cug_bench_is_measuring (void)
 {
@@ -17,6 +20,18 @@ cug_bench_wants (const char *name)
   const char *match = g_getenv ("CUG_BENCH_MATCH");
 
   return match == NULL || strstr (name, match) != NULL;
+}
+
+CugBuffer *
+cug_bench_new_random_buffer (CugStream *stream, gsize size)
+{
+  CugContext *context = cug_resource_get_context (CUG_RESOURCE (stream));
+  CugBuffer *buffer = CUG_OK (cug_buffer_new (context, size, &error));
+  g_autoptr (GBytes) pattern = cug_test_new_pattern (MIN (size, PATTERN_SIZE), g_random_int ());
+
+  CUG_OK (cug_buffer_write (buffer, pattern, 0, stream, &error));
+  cug_test_repeat_start (buffer, g_bytes_get_size (pattern), stream);
+  return buffer;
 }
 
 static void

@@ -46,6 +46,9 @@ gboolean cug_bench_is_measuring (void);
 /* Whether the runner's --match lets the comparison @name run. */
 gboolean cug_bench_wants (const char *name);
 
+/* Device memory with random bytes, which no cache or link can compress. */
+CugBuffer *cug_bench_new_random_buffer (CugStream *stream, gsize size);
+
 /* After a round to warm up, the sides take turns; each sample is the mean of @repeats runs.
  * When not measuring, each side runs twice. This one goes by the host's clock. */
 void cug_bench_time_host (CugBenchSide *sides, gsize n_sides, guint repeats);

@@ -10,3 +10,5 @@ if install_tests
   install_data('cug_bench.py', 'cug-bench.js', install_dir: installed_tests_dir)
 endif
 
+c_tests += c_bench + {'name': 'conversion', 'main': files('bench-conversion.c'),
+                      'dependencies': [bench_dep, pixel_case_dep]}

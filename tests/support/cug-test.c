@@ -234,6 +234,21 @@ cug_test_assert_nothing_alive (void)
 }
 
 void
+cug_test_repeat_start (CugBuffer *buffer, gsize period, CugStream *stream)
+{
+  const gsize size = cug_buffer_get_size (buffer);
+
+  for (gsize filled = period; filled < size; filled *= 2)
+    {
+      const gssize length = (gssize) MIN (filled, size - filled);
+      g_autoptr (CugBuffer) from = CUG_OK (cug_buffer_slice (buffer, 0, length, &error));
+      g_autoptr (CugBuffer) to = CUG_OK (cug_buffer_slice (buffer, filled, length, &error));
+
+      CUG_OK (cug_buffer_copy_from (to, from, stream, &error));
+    }
+}
+
+void
 cug_test_store_result (GObject *source, GAsyncResult *result, gpointer slot)
 {
   GAsyncResult **stored = slot;

@@ -63,6 +63,9 @@ int cug_test_count_live (FakeCudaKind kind);
 /* Every object holds its context, so on the real driver it asks whether primary ones are left. */
 void cug_test_assert_nothing_alive (void);
 
+/* Fills the rest of @buffer with copies of its first @period bytes. */
+void cug_test_repeat_start (CugBuffer *buffer, gsize period, CugStream *stream);
+
 /* Pass cug_test_store_result and the address of a NULL GAsyncResult * to an async call. */
 void cug_test_store_result (GObject *source, GAsyncResult *result, gpointer slot);
 
