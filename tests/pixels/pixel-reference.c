@@ -296,6 +296,7 @@ apply_alpha (const PixelCase *test, const Rules *rules, Bounds pixel[4])
 {
   Bounds alpha = pixel[3];
 
+  pixel[3] = stretch (alpha, 1, 0);
   if (rules->opaque != 1)
     alpha = stretch (alpha, 1 / rules->opaque, 0);
   alpha = clamp (alpha, 0, 1);
