@@ -174,8 +174,9 @@ start (Run *run, const Job *job, const GPtrArray *probed)
   for (guint i = 0; result == CUG_NVRTC_SUCCESS && i < n_probed; i++)
     {
       g_autofree char *probe = cug_probe_get_expression (probed->pdata[i]);
+      g_autofree char *subject = cug_probe_get_subject (probed->pdata[i]);
 
-      result = nvrtc->AddNameExpression (run->handle, probed->pdata[i]);
+      result = nvrtc->AddNameExpression (run->handle, subject);
       if (result == CUG_NVRTC_SUCCESS)
         result = nvrtc->AddNameExpression (run->handle, probe);
     }
@@ -224,7 +225,8 @@ apply_probes (const Run *self, const GPtrArray *probed, CugProgram *program)
   for (guint i = 0; i < probed->len; i++)
     {
       g_autofree char *probe = cug_probe_get_expression (probed->pdata[i]);
-      CugEntry *entry = cug_program_find_entry (program, lower (self, probed->pdata[i]));
+      g_autofree char *subject = cug_probe_get_subject (probed->pdata[i]);
+      CugEntry *entry = cug_program_find_entry (program, lower (self, subject));
 
       if (entry != NULL)
         cug_probe_apply (lower (self, probe), program, entry);

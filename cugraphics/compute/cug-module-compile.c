@@ -3,6 +3,7 @@
 /* Modules from source, now or on a worker thread. */
 
 #include <cugraphics/compute/cug-compiler-private.h>
+#include <cugraphics/compute/cug-exit-guard-private.h>
 #include <cugraphics/compute/cug-module-private.h>
 #include <cugraphics/compute/cug-source-text-private.h>
 #include <cugraphics/core/cug-await-private.h>
@@ -14,6 +15,7 @@ typedef struct
 {
   CugNativeContext *context;
   CugRecipe *recipe;
+  gboolean holds_guard;
 } Request;
 
 static void
@@ -21,6 +23,8 @@ free_request (Request *self)
 {
   g_clear_pointer (&self->context, cug_native_unref);
   cug_recipe_free (self->recipe);
+  if (self->holds_guard)
+    cug_exit_guard_release ();
   g_free (self);
 }
 
@@ -38,7 +42,8 @@ new_request (CugContext *context,
 
   self->recipe = cug_recipe_new (options);
   self->context = cug_context_acquire (context, error);
-  if (self->context == NULL)
+  self->holds_guard = self->context != NULL && cug_exit_guard_hold (error);
+  if (!self->holds_guard)
     return NULL;
 
   if (self->recipe->file_name == NULL)
@@ -151,15 +156,19 @@ cug_module_compile_file (CugContext *context,
 }
 
 static void
-fulfil_in_thread (GTask *worker, gpointer source, gpointer request, GCancellable *cancellable)
+fulfil_in_thread (GTask *worker, gpointer source, gpointer data, GCancellable *cancellable)
 {
+  g_autoptr (Request) request = data;
   GError *error = NULL;
-  CugNativeModule *native = fulfil (request, &error);
+  CugNativeModule *native =
+      g_cancellable_set_error_if_cancelled (cancellable, &error) ? NULL : fulfil (request, &error);
 
-  if (native != NULL)
+  if (native == NULL)
+    g_task_return_error (worker, error);
+  else if (g_task_set_return_on_cancel (worker, FALSE))
     g_task_return_pointer (worker, native, cug_native_unref);
   else
-    g_task_return_error (worker, error);
+    cug_native_unref (native);
 }
 
 /* The worker holds natives alone. The objects are made and dropped here, on the main context. */
@@ -191,7 +200,8 @@ on_fulfilled (GObject *source, GAsyncResult *worker, gpointer data)
  *
  * Compiles and loads source on a worker thread.
  *
- * Cancelling ends the wait at once. The compiler runs to its end, and its result is cached.
+ * Cancelling ends the wait at once. A compiler that has started runs to its end, which the
+ * process waits for at exit, and its result is cached.
  */
 void
 cug_module_compile_async (CugContext *context,
@@ -222,7 +232,7 @@ cug_module_compile_async (CugContext *context,
 
   g_task_set_task_data (task, g_object_ref (context), g_object_unref);
   g_autoptr (GTask) worker = g_task_new (NULL, cancellable, on_fulfilled, g_steal_pointer (&task));
-  g_task_set_task_data (worker, request, (GDestroyNotify) free_request);
+  g_task_set_task_data (worker, request, NULL);
   g_task_set_return_on_cancel (worker, TRUE);
   g_task_run_in_thread (worker, fulfil_in_thread);
 }

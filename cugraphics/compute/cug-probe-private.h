@@ -13,5 +13,8 @@ extern const char cug_probe_source[];
 /* The name expression that probes what @expression names. */
 char *cug_probe_get_expression (const char *expression);
 
+/* One for the kernel itself, even if a device function such as CUDA's all() shares its name. */
+char *cug_probe_get_subject (const char *expression);
+
 /* Fills in the parameters of @entry from the mangled name of its probe, if the two agree. */
 void cug_probe_apply (const char *probe, CugProgram *program, CugEntry *entry);

@@ -24,6 +24,8 @@ const char cug_probe_source[] =
   "__cug<void (__P...), (__cug_shape<__P>::__v + __cug_align<__P>::__v * " G_STRINGIFY (N_SHAPES) ")...>\n"
   "*__cug_describe (void (*) (__P...));\n"
   "__device__ void *__cug_describe (const volatile void *);\n"
+  "template <class... __P> __device__ void (*__cug_same (void (*) (__P...))) (__P...);\n"
+  "template <class __T> __device__ __T *__cug_same (__T *);\n"
   "template <class> __global__ void " CUG_PROBE_KERNEL " () {}\n";
 // clang-format on
 
@@ -31,6 +33,12 @@ char *
 cug_probe_get_expression (const char *expression)
 {
   return g_strdup_printf (CUG_PROBE_KERNEL "<decltype (__cug_describe (%s))>", expression);
+}
+
+char *
+cug_probe_get_subject (const char *expression)
+{
+  return g_strdup_printf ("(decltype (__cug_same (%s))) %s", expression, expression);
 }
 
 /* "void __cug_probe<__cug<void (float const*, Mode), 16, 1>*>()" */

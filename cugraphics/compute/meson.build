@@ -39,6 +39,7 @@ cug_sources += compute_parser_sources + files(
   'cug-arguments.c',
   'cug-compile-options.c',
   'cug-compiler.c',
+  'cug-exit-guard.c',
   'cug-geometry.c',
   'cug-graph.c',
   'cug-includes.c',
