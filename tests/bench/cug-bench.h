@@ -38,6 +38,7 @@ typedef struct
 /* Ours is at least @factor times as fast as the baseline, or takes at most @factor times as long. */
 #define CUG_BENCH_FASTER(factor) ((CugBenchTarget){ "faster", factor })
 #define CUG_BENCH_WITHIN(factor) ((CugBenchTarget){ "within", factor })
+#define CUG_BENCH_MARGIN(microseconds) ((CugBenchTarget){ "margin", microseconds })
 #define CUG_BENCH_NO_TARGET ((CugBenchTarget){ NULL })
 
 /* FALSE when run as a test, and on the fake driver: then use tiny sizes, as nothing is timed. */
