@@ -41,3 +41,5 @@
 #include <cugraphics/gl/cug-gl-image.h>
 #include <cugraphics/gl/cug-gl-resource.h>
 #include <cugraphics/gl/cug-mapping.h>
+#include <cugraphics/gl/cug-swapchain-slot.h>
+#include <cugraphics/gl/cug-swapchain.h>

@@ -46,6 +46,8 @@ typedef struct
 } CugWork;
 
 /* @stream is the caller's argument: NULL means the context's own. It must belong to @context. */
+CugNativeStream *
+cug_work_acquire_stream (CugNativeContext *context, CugStream *stream, GError **error);
 gboolean cug_work_begin (CugWork *self,
                          CugNativeContext *context,
                          CugStream *stream,

@@ -48,6 +48,18 @@ cug_work_begin_native (CugWork *self, CugNativeStream *stream, CugWorkKind kind,
   return begin (self, cug_native_ref (stream), kind, error);
 }
 
+CugNativeStream *
+cug_work_acquire_stream (CugNativeContext *context, CugStream *stream, GError **error)
+{
+  if (stream == NULL)
+    return cug_native_ref (context->stream);
+
+  g_autoptr (CugNativeStream) native = cug_resource_acquire (stream, error);
+  if (native == NULL || !cug_native_context_check_owns (context, native, error))
+    return NULL;
+  return g_steal_pointer (&native);
+}
+
 gboolean
 cug_work_begin (CugWork *self,
                 CugNativeContext *context,
@@ -55,12 +67,9 @@ cug_work_begin (CugWork *self,
                 CugWorkKind kind,
                 GError **error)
 {
-  if (stream == NULL)
-    return cug_work_begin_native (self, context->stream, kind, error);
+  CugNativeStream *native = cug_work_acquire_stream (context, stream, error);
 
-  g_autoptr (CugNativeStream) native = cug_resource_acquire (stream, error);
-  return native != NULL && cug_native_context_check_owns (context, native, error) &&
-         begin (self, g_steal_pointer (&native), kind, error);
+  return native != NULL && begin (self, native, kind, error);
 }
 
 static CugWorkUse *

@@ -25,7 +25,7 @@ typedef struct
 GArray *cug_egl_list_devices (void);
 
 /* An initialized display, or NULL. Other libraries get the same one, so it is never terminated. */
-gpointer cug_egl_device_open (const CugEGLDevice *self);
+gpointer cug_egl_open (guint platform, gpointer native_display);
 
 /* The newest context of @api, or NULL. It changes this thread's bound API. */
 gpointer cug_egl_create_context (gpointer display, CugGLApi api);

@@ -119,12 +119,14 @@ cug_egl_list_devices (void)
 }
 
 gpointer
-cug_egl_device_open (const CugEGLDevice *self)
+cug_egl_open (guint platform, gpointer native_display)
 {
+  if (!load ("libEGL.so.1"))
+    return NULL;
+
   PFNEGLGETPLATFORMDISPLAYEXTPROC get_display =
       (gpointer) eglGetProcAddress ("eglGetPlatformDisplayEXT");
-  EGLDisplay display =
-      get_display != NULL ? get_display (EGL_PLATFORM_DEVICE_EXT, self->handle, NULL) : NULL;
+  EGLDisplay display = get_display != NULL ? get_display (platform, native_display, NULL) : NULL;
 
   return display != NULL && eglInitialize (display, NULL, NULL) ? display : NULL;
 }
@@ -134,7 +136,7 @@ choose_api (EGLDisplay display, gboolean is_gles, EGLConfig *config)
 {
   // clang-format off
   const EGLint wanted[] = {
-    EGL_SURFACE_TYPE, EGL_PBUFFER_BIT,
+    EGL_SURFACE_TYPE, 0,
     EGL_RENDERABLE_TYPE, is_gles ? EGL_OPENGL_ES3_BIT : EGL_OPENGL_BIT,
     EGL_NONE,
   };

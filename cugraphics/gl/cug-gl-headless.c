@@ -71,7 +71,7 @@ join_names (GArray *devices)
 static CugNativeGLContext *
 create_on (const CugEGLDevice *device, CugGLApi api)
 {
-  EGLDisplay display = cug_egl_device_open (device);
+  EGLDisplay display = cug_egl_open (EGL_PLATFORM_DEVICE_EXT, device->handle);
   EGLContext context = display != NULL ? cug_egl_create_context (display, api) : NULL;
   CugNativeGLContext *self = NULL;
 

@@ -5,6 +5,8 @@ gl_headers = files(
   'cug-gl-image.h',
   'cug-gl-resource.h',
   'cug-mapping.h',
+  'cug-swapchain-slot.h',
+  'cug-swapchain.h',
 )
 install_headers(gl_headers, install_dir: header_dir / 'gl')
 
@@ -41,4 +43,7 @@ cug_sources += files(
   'cug-native-gl-image.c',
   'cug-native-gl-resource.c',
   'cug-native-mapping.c',
+  'cug-slot-ring.c',
+  'cug-swapchain-slot.c',
+  'cug-swapchain.c',
 )

@@ -10,3 +10,9 @@ other_apis = {
   'gles': {'CUG_TEST_GL': 'gles'},
 }
 c_tests += {'name': 'formats', 'sources': scene_sources, 'variants': other_apis}
+c_tests += {'name': 'release', 'sources': scene_sources}
+c_tests += {'name': 'release-glx', 'main': files('test-release.c'), 'sources': scene_sources,
+            'env': {'CUG_TEST_GL': 'glx'}, 'display': true}
+c_tests += {'name': 'lifetime', 'env': one_queue}
+c_tests += {'name': 'swapchain', 'sources': scene_sources,
+            'variants': {'gles': {'CUG_TEST_GL': 'gles'}}}

@@ -24,6 +24,7 @@ scene_run (void)
   g_autoptr (CugTestGL) gl = new_gl ();
 
   cug_test_gl_make_current (gl);
+  scene.foreign = gl;
   scene.context = cug_test_get_default_context ();
   scene.gl = CUG_OK (cug_gl_context_get_current (&error));
   scene.can_share =

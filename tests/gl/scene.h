@@ -12,6 +12,7 @@ typedef struct
 {
   CugContext *context;
   CugGLContext *gl;
+  CugTestGL *foreign; /* the same GL context, as its maker sees it */
   CugGLApi api;
   gboolean can_share; /* FALSE where everything is staged */
 } Scene;

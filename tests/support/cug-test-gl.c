@@ -2,6 +2,7 @@
 
 #include <epoxy/egl.h>
 #include <epoxy/glx.h>
+#include <tests/support/cug-test-cuda.h>
 #include <tests/support/cug-test-gl.h>
 
 struct _CugTestGL
@@ -78,6 +79,14 @@ cug_test_gl_new_egl (CugGLApi api, CugTestGL *share)
   g_assert_nonnull (self->egl);
   eglBindAPI (bound_api);
   return self;
+}
+
+CugTestGL *
+cug_test_gl_new_egl_beside (CugGLContext *gl)
+{
+  CugTestGL share = { cug_test_to_pointer (cug_gl_context_get_handle (gl, NULL)) };
+
+  return cug_test_gl_new_egl (cug_gl_context_get_api (gl), &share);
 }
 
 static gboolean

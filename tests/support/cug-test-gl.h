@@ -13,6 +13,9 @@ typedef struct _CugTestGL CugTestGL;
 /* On the first EGL device: the GPU where there is one. Not current. @share may be NULL. */
 CugTestGL *cug_test_gl_new_egl (CugGLApi api, CugTestGL *share);
 
+/* In the share group of a headless context on that device. */
+CugTestGL *cug_test_gl_new_egl_beside (CugGLContext *gl);
+
 /* On DISPLAY, with a small window as its drawable. Not current. */
 CugTestGL *cug_test_gl_new_glx (CugGLApi api, CugTestGL *share);
 

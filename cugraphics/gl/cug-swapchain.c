@@ -1,0 +1,489 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/gl/cug-slot-ring-private.h>
+#include <cugraphics/gl/cug-swapchain.h>
+
+/* GTK keeps up to four frames in flight, and textures are only made when they are needed. */
+#define DEFAULT_MAX_SLOTS 8
+#define MOST_SLOTS 64
+
+/**
+ * CugSwapchain:
+ *
+ * A ring of GL textures that shows a stream of CUDA pictures: the fastest way to draw each frame.
+ *
+ * It maps the next texture before the frame is computed, which halves the switches of the GPU
+ * between CUDA and GL. Its size follows the frames. See [Swapchain](swapchain.html).
+ *
+ * ```python
+ * swapchain = Cug.Swapchain.new(context, gl)
+ * while running:
+ *     swapchain.present(model(), layout="chw")
+ *     draw(swapchain.get_texture())
+ * ```
+ */
+struct _CugSwapchain
+{
+  CugResource parent_instance;
+  CugGLContext *gl;
+  CugGLFormat format;
+  CugRoute route;
+  guint max_slots;
+  guint64 n_presented; /* atomic */
+  guint64 n_dropped;   /* atomic */
+};
+
+G_DEFINE_FINAL_TYPE (CugSwapchain, cug_swapchain, CUG_TYPE_RESOURCE)
+
+static void
+cug_swapchain_finalize (GObject *object)
+{
+  g_clear_object (&CUG_SWAPCHAIN (object)->gl);
+  G_OBJECT_CLASS (cug_swapchain_parent_class)->finalize (object);
+}
+
+static void
+cug_swapchain_class_init (CugSwapchainClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = cug_swapchain_finalize;
+}
+
+static void
+cug_swapchain_init (CugSwapchain *self)
+{
+}
+
+/**
+ * cug_swapchain_new:
+ * @context: the context of the frames
+ * @gl: the GL context that draws them, current on this thread
+ * @error: return location for an error
+ *
+ * Makes a swapchain of up to eight RGBA8 textures.
+ *
+ * Returns: (transfer full): the swapchain
+ */
+CugSwapchain *
+cug_swapchain_new (CugContext *context, CugGLContext *gl, GError **error)
+{
+  return cug_swapchain_new_full (context, gl, CUG_GL_FORMAT_RGBA8, 0, CUG_GL_FLAGS_NONE, error);
+}
+
+/**
+ * cug_swapchain_new_full:
+ * @context: the context of the frames
+ * @gl: the GL context that draws them, current on this thread
+ * @format: the format of the textures
+ * @max_slots: how many textures it may have, up to 64, or 0 for the default
+ * @flags: limits on the route
+ * @error: return location for an error
+ *
+ * Makes a swapchain with a chosen format, cap and route.
+ *
+ * Mapping ahead takes one texture besides those that are shown.
+ *
+ * Returns: (transfer full): the swapchain
+ */
+CugSwapchain *
+cug_swapchain_new_full (CugContext *context,
+                        CugGLContext *gl,
+                        CugGLFormat format,
+                        guint max_slots,
+                        CugGLFlags flags,
+                        GError **error)
+{
+  g_return_val_if_fail (CUG_IS_CONTEXT (context), NULL);
+  g_return_val_if_fail (CUG_IS_GL_CONTEXT (gl), NULL);
+
+  if (max_slots > MOST_SLOTS)
+    return CUG_FAIL_NULL (
+        error, INVALID_ARGUMENT,
+        _ ("A swapchain cannot have %u slots. Pass at most %d, or 0 for the default."), max_slots,
+        MOST_SLOTS);
+
+  g_autoptr (CugNativeContext) owner = cug_context_acquire (context, error);
+  g_autoptr (CugNativeGLContext) native_gl =
+      owner != NULL ? cug_gl_context_acquire (gl, error) : NULL;
+  if (native_gl == NULL)
+    return NULL;
+
+  g_autoptr (CugSlotRing) ring =
+      cug_slot_ring_new (owner, native_gl, format, max_slots > 0 ? max_slots : DEFAULT_MAX_SLOTS,
+                         flags, error);
+  CugSwapchain *self =
+      ring != NULL ? cug_resource_new (CUG_TYPE_SWAPCHAIN, context, ring, error) : NULL;
+  if (self == NULL)
+    return NULL;
+
+  self->gl = g_object_ref (gl);
+  self->format = format;
+  self->route = ring->route;
+  self->max_slots = ring->max_slots;
+  return self;
+}
+
+static CugSlotRing *
+acquire_current (CugSwapchain *self, GError **error)
+{
+  g_autoptr (CugSlotRing) ring = cug_resource_acquire (self, error);
+
+  return ring != NULL && cug_native_gl_context_check_current (ring->gl, error)
+             ? g_steal_pointer (&ring)
+             : NULL;
+}
+
+static void
+count_frame (CugSwapchain *self, gboolean is_shown)
+{
+  __atomic_add_fetch (is_shown ? &self->n_presented : &self->n_dropped, 1, __ATOMIC_RELAXED);
+}
+
+static gboolean
+present (CugSwapchain *self,
+         gpointer source,
+         CugConversion *conversion,
+         CugStream *stream,
+         GError **error)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), FALSE);
+  g_return_val_if_fail (conversion == NULL || CUG_IS_CONVERSION (conversion), FALSE);
+  g_return_val_if_fail (stream == NULL || CUG_IS_STREAM (stream), FALSE);
+
+  g_autoptr (CugSlotRing) ring = acquire_current (self, error);
+  g_autoptr (CugNativeStream) native_stream =
+      ring != NULL ? cug_work_acquire_stream (ring->parent.context, stream, error) : NULL;
+  gboolean is_shown;
+
+  if (native_stream == NULL ||
+      !cug_slot_ring_present (ring, source, conversion, native_stream, &is_shown, error))
+    return FALSE;
+  count_frame (self, is_shown);
+  return TRUE;
+}
+
+/**
+ * cug_swapchain_present:
+ * @self: a swapchain
+ * @source: a picture
+ * @conversion: (nullable): how to read it; a region crops it
+ * @stream: (nullable): the stream to convert on
+ * @error: return location for an error
+ *
+ * Converts a tensor into the next texture, which becomes the latest frame.
+ *
+ * The GL context must be current. Its later draws follow the conversion, and on the direct route the
+ * host waits for nothing. If the swapchain [is full](method.Swapchain.is_full.html), the frame is
+ * dropped, which is no error.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_swapchain_present (CugSwapchain *self,
+                       CugTensor *source,
+                       CugConversion *conversion,
+                       CugStream *stream,
+                       GError **error)
+{
+  g_return_val_if_fail (CUG_IS_TENSOR (source), FALSE);
+
+  return present (self, source, conversion, stream, error);
+}
+
+/**
+ * cug_swapchain_present_frame:
+ * @self: a swapchain
+ * @frame: a video frame
+ * @conversion: (nullable): how to read it; a region crops it
+ * @stream: (nullable): the stream to convert on
+ * @error: return location for an error
+ *
+ * Like [method@CuGraphics.Swapchain.present], for YUV.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_swapchain_present_frame (CugSwapchain *self,
+                             CugFrame *frame,
+                             CugConversion *conversion,
+                             CugStream *stream,
+                             GError **error)
+{
+  g_return_val_if_fail (CUG_IS_FRAME (frame), FALSE);
+
+  return present (self, frame, conversion, stream, error);
+}
+
+/**
+ * cug_swapchain_lend_surface:
+ * @self: a swapchain
+ * @width: the width of the frame
+ * @height: the height of the frame
+ * @stream: (nullable): the stream that the kernel will run on
+ * @error: return location for an error
+ *
+ * Lends the next texture to a kernel, which must write every pixel of it.
+ *
+ * Then call [method@CuGraphics.Swapchain.present_surface]. That ends the surface, and so does
+ * beginning another frame, which abandons this one. A full swapchain lends a surface that it will
+ * not show. The GL context must be current.
+ *
+ * Returns: (transfer full): the surface
+ */
+CugSurface *
+cug_swapchain_lend_surface (CugSwapchain *self,
+                            guint width,
+                            guint height,
+                            CugStream *stream,
+                            GError **error)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), NULL);
+  g_return_val_if_fail (stream == NULL || CUG_IS_STREAM (stream), NULL);
+
+  g_autoptr (CugSlotRing) ring = acquire_current (self, error);
+  g_autoptr (CugNativeStream) native_stream =
+      ring != NULL ? cug_work_acquire_stream (ring->parent.context, stream, error) : NULL;
+  g_autoptr (CugNativeSurface) surface =
+      native_stream != NULL ? cug_slot_ring_lend (ring, width, height, native_stream, error) : NULL;
+
+  if (surface == NULL)
+    return NULL;
+  return cug_surface_new_for_native (cug_resource_get_context (CUG_RESOURCE (self)), surface,
+                                     error);
+}
+
+/**
+ * cug_swapchain_present_surface:
+ * @self: a swapchain
+ * @error: return location for an error
+ *
+ * Makes the lent surface the latest frame, once the work queued on it has run.
+ *
+ * The GL context must be current. With no surface lent, this is `NOT_MAPPED`.
+ *
+ * Returns: whether it succeeded
+ */
+gboolean
+cug_swapchain_present_surface (CugSwapchain *self, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), FALSE);
+
+  g_autoptr (CugSlotRing) ring = acquire_current (self, error);
+  gboolean is_shown;
+
+  if (ring == NULL || !cug_slot_ring_present_lent (ring, &is_shown, error))
+    return FALSE;
+  count_frame (self, is_shown);
+  return TRUE;
+}
+
+/**
+ * cug_swapchain_hold:
+ * @self: a swapchain
+ * @error: return location for an error
+ *
+ * Keeps the latest frame for as long as the result is open.
+ *
+ * It needs no GL context. With no frame to keep, this is `NOT_MAPPED`.
+ *
+ * Returns: (transfer full): the frame
+ */
+CugSwapchainSlot *
+cug_swapchain_hold (CugSwapchain *self, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), NULL);
+
+  g_autoptr (CugSlotRing) ring = cug_resource_acquire (self, error);
+  if (ring == NULL)
+    return NULL;
+
+  CugNativeSlot *slot = cug_slot_ring_hold (ring);
+  if (slot == NULL)
+    return CUG_FAIL_NULL (error, NOT_MAPPED, _ ("The swapchain has no frame. Present one first."));
+  return cug_swapchain_slot_new (slot, self->gl);
+}
+
+static CugRingState
+get_state (CugSwapchain *self)
+{
+  g_autoptr (CugSlotRing) ring = cug_resource_acquire (self, NULL);
+
+  return ring != NULL ? cug_slot_ring_get_state (ring) : (CugRingState){ 0 };
+}
+
+/**
+ * cug_swapchain_get_texture:
+ * @self: a swapchain
+ *
+ * Gets the `GL_TEXTURE_2D` of the latest frame, whose row 0 is the source's row 0.
+ *
+ * Draw it before the next frame begins, or use [method@CuGraphics.Swapchain.hold].
+ *
+ * Returns: the name, or 0 if there is no frame
+ */
+guint
+cug_swapchain_get_texture (CugSwapchain *self)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), 0);
+
+  return get_state (self).texture;
+}
+
+/**
+ * cug_swapchain_get_width:
+ * @self: a swapchain
+ *
+ * Gets the width of the latest frame.
+ *
+ * Returns: the width in pixels, or 0 if there is no frame
+ */
+guint
+cug_swapchain_get_width (CugSwapchain *self)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), 0);
+
+  return get_state (self).width;
+}
+
+/**
+ * cug_swapchain_get_height:
+ * @self: a swapchain
+ *
+ * Gets the height of the latest frame.
+ *
+ * Returns: the height in pixels, or 0 if there is no frame
+ */
+guint
+cug_swapchain_get_height (CugSwapchain *self)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), 0);
+
+  return get_state (self).height;
+}
+
+/**
+ * cug_swapchain_get_gl_context:
+ * @self: a swapchain
+ *
+ * Gets the GL context that owns the textures.
+ *
+ * Returns: (transfer none): the GL context
+ */
+CugGLContext *
+cug_swapchain_get_gl_context (CugSwapchain *self)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), NULL);
+
+  return self->gl;
+}
+
+/**
+ * cug_swapchain_get_format:
+ * @self: a swapchain
+ *
+ * Gets the format of the textures.
+ *
+ * Returns: the format
+ */
+CugGLFormat
+cug_swapchain_get_format (CugSwapchain *self)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), CUG_GL_FORMAT_OTHER);
+
+  return self->format;
+}
+
+/**
+ * cug_swapchain_get_route:
+ * @self: a swapchain
+ *
+ * Gets the way that frames take to GL.
+ *
+ * Returns: the route
+ */
+CugRoute
+cug_swapchain_get_route (CugSwapchain *self)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), CUG_ROUTE_DIRECT);
+
+  return self->route;
+}
+
+/**
+ * cug_swapchain_get_max_slots:
+ * @self: a swapchain
+ *
+ * Gets how many textures the ring may grow to.
+ *
+ * Returns: the cap
+ */
+guint
+cug_swapchain_get_max_slots (CugSwapchain *self)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), 0);
+
+  return self->max_slots;
+}
+
+/**
+ * cug_swapchain_get_n_slots:
+ * @self: a swapchain
+ *
+ * Gets how many textures the ring has now.
+ *
+ * Returns: the number
+ */
+guint
+cug_swapchain_get_n_slots (CugSwapchain *self)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), 0);
+
+  return get_state (self).n_slots;
+}
+
+/**
+ * cug_swapchain_is_full:
+ * @self: a swapchain
+ *
+ * Tells whether the ring is at its cap, with every texture held.
+ *
+ * Returns: whether a frame would be dropped
+ */
+gboolean
+cug_swapchain_is_full (CugSwapchain *self)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), FALSE);
+
+  return get_state (self).is_full;
+}
+
+/**
+ * cug_swapchain_get_n_presented:
+ * @self: a swapchain
+ *
+ * Counts the frames that have reached a texture.
+ *
+ * Returns: the number
+ */
+guint64
+cug_swapchain_get_n_presented (CugSwapchain *self)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), 0);
+
+  return __atomic_load_n (&self->n_presented, __ATOMIC_RELAXED);
+}
+
+/**
+ * cug_swapchain_get_n_dropped:
+ * @self: a swapchain
+ *
+ * Counts the frames that were dropped because the swapchain was full.
+ *
+ * Returns: the number
+ */
+guint64
+cug_swapchain_get_n_dropped (CugSwapchain *self)
+{
+  g_return_val_if_fail (CUG_IS_SWAPCHAIN (self), 0);
+
+  return __atomic_load_n (&self->n_dropped, __ATOMIC_RELAXED);
+}
