@@ -85,6 +85,7 @@ summary(
   {
     'CUDA toolkit': cuda_root,
     'GPU architectures': ' '.join(gpu_architectures),
+    'Command': build_tools,
     'Introspection': build_introspection,
     'JavaScript': build_javascript,
     'Vala': build_vapi,

@@ -91,3 +91,5 @@ if build_introspection
     install: true,
   )
 endif
+
+subdir('tools')

@@ -1,0 +1,27 @@
+pixbuf_dep = dependency('gdk-pixbuf-2.0', required: get_option('tools'))
+build_tools = pixbuf_dep.found()
+if not build_tools
+  subdir_done()
+endif
+
+tool_x11_dep = dependency('x11', required: false)
+tool_has_glx = tool_x11_dep.found() and epoxy_dep.get_variable('epoxy_has_glx', default_value: '1') == '1'
+
+cugraphics_tool = executable(
+  'cugraphics',
+  'tool-demo.c',
+  'tool-info.c',
+  'tool-json.c',
+  'tool-main.c',
+  'tool-picture.c',
+  'tool-probe.c',
+  'tool-probe-gl.c',
+  'tool-scene.c',
+  'tool-texture.c',
+  egl_sources,
+  c_args: ['-DG_LOG_DOMAIN="cugraphics"', '-DHAVE_GLX=@0@'.format(tool_has_glx.to_int())],
+  dependencies: [cugraphics_dep, epoxy_dep, gmodule_dep, pixbuf_dep, tool_x11_dep],
+  install: true,
+)
+install_man('cugraphics.1')
+meson.add_devenv({'PATH': meson.current_build_dir()}, method: 'prepend')

@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "tool.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+int
+tool_fail_usage (const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *message = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  g_printerr ("cugraphics: %s\n", message);
+  g_printerr (_ ("Try \"%s --help\".\n"), g_get_prgname ());
+  return TOOL_EXIT_USAGE;
+}
+
+gboolean
+tool_parse (GOptionContext *options, int max_arguments, int *argc, char ***argv)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!g_option_context_parse (options, argc, argv, &error))
+    {
+      tool_fail_usage ("%s", error->message);
+      return FALSE;
+    }
+
+  /* The parser leaves this in when what follows looks like an option. */
+  if (*argc > 1 && g_str_equal ((*argv)[1], "--"))
+    {
+      --*argc;
+      ++*argv;
+    }
+  if (*argc - 1 > max_arguments)
+    tool_fail_usage (_ ("Unexpected argument \"%s\""), (*argv)[max_arguments + 1]);
+  return *argc - 1 <= max_arguments;
+}
+
+const char *
+tool_get_route_name (CugRoute route)
+{
+  g_autoptr (GEnumClass) routes = g_type_class_ref (CUG_TYPE_ROUTE);
+
+  return g_enum_get_value (routes, (int) route)->value_nick;
+}
+
+static int
+run (int argc, char **argv)
+{
+  static const struct
+  {
+    const char *name;
+    int (*run) (int argc, char **argv);
+  } commands[] = { { "demo", tool_demo }, { "info", tool_info }, { "probe", tool_probe } };
+
+  gboolean prints_version = FALSE;
+  const GOptionEntry entries[] = {
+    { "version", 0, 0, G_OPTION_ARG_NONE, &prints_version, N_ ("Print the version") },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr (GOptionContext) options = g_option_context_new (_ ("COMMAND"));
+
+  g_option_context_set_summary (options,
+                                _ ("Commands:\n"
+                                   "  info   Report on CUDA, OpenGL and the route between them\n"
+                                   "  demo   Take a picture from OpenGL through CUDA and back"));
+  g_option_context_set_description (options, _ ("Each command has a --help of its own."));
+  g_option_context_add_main_entries (options, entries, GETTEXT_PACKAGE);
+  g_option_context_set_strict_posix (options, TRUE);
+  if (!tool_parse (options, G_MAXINT, &argc, &argv))
+    return TOOL_EXIT_USAGE;
+
+  if (prints_version)
+    {
+      g_print ("cugraphics %s\n", CUG_VERSION_STRING);
+      return EXIT_SUCCESS;
+    }
+  if (argc < 2)
+    return tool_fail_usage (_ ("Name a command: info or demo"));
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (g_str_equal (argv[1], commands[i].name))
+      {
+        g_autofree char *name = g_strconcat ("cugraphics ", commands[i].name, NULL);
+
+        g_set_prgname (name);
+        return commands[i].run (argc - 1, argv + 1);
+      }
+  return tool_fail_usage (_ ("Unknown command \"%s\""), argv[1]);
+}
+
+int
+main (int argc, char **argv)
+{
+  (void) setlocale (LC_ALL, "");
+  bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
+  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  g_set_prgname ("cugraphics");
+
+  int status = run (argc, argv);
+  if (fflush (stdout) == 0 && !ferror (stdout))
+    return status;
+  g_printerr ("cugraphics: %s\n", _ ("The output could not be written"));
+  return EXIT_FAILURE;
+}
