@@ -248,7 +248,8 @@ cug_native_gl_context_delete (CugNativeGLContext *self, CugGLObjectKind kind, gu
     enqueue (self, &self->queue.names, g_memdup2 (&object, sizeof object), 0);
 }
 
-static void
+/* Whether any was done. */
+static gboolean
 run_funcs (CugNativeGLContext *self, gboolean is_current)
 {
   g_mutex_lock (&lock);
@@ -256,9 +257,13 @@ run_funcs (CugNativeGLContext *self, gboolean is_current)
   g_queue_init (&self->queue.funcs);
   g_mutex_unlock (&lock);
 
+  gboolean any = FALSE;
   for (Func *item; (item = g_queue_pop_head (&funcs)) != NULL;)
     if (item->func (item->data, is_current))
-      g_free (item);
+      {
+        any = TRUE;
+        g_free (item);
+      }
     else
       {
         g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
@@ -266,6 +271,7 @@ run_funcs (CugNativeGLContext *self, gboolean is_current)
         g_queue_push_tail (&self->queue.funcs, item);
         note_change (self, RETRY_DELAY);
       }
+  return any;
 }
 
 static void
@@ -332,8 +338,9 @@ drain_under (CugNativeGLContext *self, CugNativeGLContext *current)
 {
   Chance chance = assess (self, current);
 
-  if (chance.can_unregister)
-    run_funcs (self, chance.is_current);
+  /* One release may queue the next. */
+  while (chance.can_unregister && run_funcs (self, chance.is_current))
+    ;
   delete_names (self, &chance);
 
   g_mutex_lock (&lock);

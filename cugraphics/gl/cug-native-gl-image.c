@@ -292,7 +292,10 @@ cug_native_gl_image_run (CugNativeGLImage *self,
                          CugNativeStream *stream,
                          GError **error)
 {
-  const CugRegion *region = &plan->region;
+  /* The region of a plan that fills the image may be a crop of the source. */
+  const CugRegion whole = { 0, 0, self->texels.width, self->texels.height };
+  const CugRegion *region =
+      access == CUG_ACCESS_WRITE && plan->covers_target ? &whole : &plan->region;
   const CugGLJob job = {
     .access = access,
     .box = { region->x, region->width, region->y, region->height, self->texels.layer, 1 },
