@@ -59,6 +59,9 @@ warm_up (const CugBenchSide *sides, gsize n_sides, guint repeats)
       prepare (&sides[i]);
       run (&sides[i], cug_bench_is_measuring () ? repeats : 2);
     }
+
+  /* A release that waits for the GPU can hold up other calls to the driver. */
+  cug_drain_releases ();
   return cug_bench_is_measuring ();
 }
 
@@ -106,6 +109,8 @@ cug_bench_time_device (CugStream *stream, CugBenchSide *sides, gsize n_sides, gu
 
         prepare (side);
         g_autoptr (CugTestGate) gate = cug_test_gate_new (stream);
+        /* In case the driver's queue fills up. */
+        cug_test_gate_open_soon (gate);
         /* One run more, so that the caches hold none of the other side's data. */
         side->run (side->data);
         CUG_OK (cug_event_record (start, stream, &error));

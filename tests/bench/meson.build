@@ -14,3 +14,4 @@ c_tests += c_bench + {'name': 'conversion', 'main': files('bench-conversion.c'),
                       'dependencies': [bench_dep, pixel_case_dep]}
 c_tests += c_bench + {'name': 'launch', 'main': files('bench-launch.c')}
 c_tests += c_bench + {'name': 'swapchain', 'main': files('bench-swapchain.c')}
+c_tests += c_bench + {'name': 'texture-copy', 'main': files('bench-texture-copy.c')}

@@ -11,4 +11,6 @@ pixel_case_dep = declare_dependency(
   dependencies: [gmodule_dep, demangler_dep],
 )
 
+c_tests += {'name': 'conversion'}
+c_tests += {'name': 'frame'}
 c_tests += {'name': 'matrix', 'dependencies': pixel_case_dep}

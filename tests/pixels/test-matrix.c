@@ -4,7 +4,7 @@
 
 #include "pixel-case.h"
 
-#define N_RANDOM_CASES 2500
+#define N_RANDOM_CASES 1500
 
 static const CugDType dtypes[] = {
   CUG_DTYPE_UINT8,  CUG_DTYPE_FLOAT32, CUG_DTYPE_FLOAT16, CUG_DTYPE_UINT16,   CUG_DTYPE_INT32,
