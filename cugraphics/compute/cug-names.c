@@ -28,8 +28,9 @@ char *
 cug_names_get_plain (const char *symbol)
 {
   char *name;
-  g_autoptr (GArray) types = split_symbol (symbol, &name);
+  GArray *types = split_symbol (symbol, &name);
 
+  g_clear_pointer (&types, g_array_unref);
   return name;
 }
 

@@ -27,3 +27,22 @@ c_tests += [
   compute_test + {'name': 'mapped'},
   compute_test + {'name': 'module', 'sources': test_fatbin_resource},
 ]
+
+# The parsers are private, so these build their own copy.
+fuzz_sources = [compute_parser_sources, files('fuzz/fuzz.c', '../../cugraphics/cug-error.c',
+                '../../cugraphics/cug-i18n.c', '../../cugraphics/memory/cug-dtype.c')]
+c_tests += {'name': 'corpus', 'sources': fuzz_sources, 'dependencies': demangler_dep,
+            'install': false}
+
+if cc.has_argument('-fsanitize=fuzzer-no-link')
+  fuzz_args = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']
+  fuzz_deps = [public_deps, math_dep, demangler_dep]
+  fuzz_parsers = static_library('fuzz-parsers', fuzz_sources, c_args: fuzz_args,
+                                dependencies: fuzz_deps, include_directories: root_include,
+                                build_by_default: false)
+  foreach parser : ['signature', 'source', 'image', 'cache']
+    executable('fuzz-' + parser, 'fuzz/fuzz-main.c', c_args: '-DFUZZ_TARGET=fuzz_' + parser,
+               link_args: fuzz_args, link_with: fuzz_parsers, dependencies: fuzz_deps,
+               build_by_default: false)
+  endforeach
+endif
