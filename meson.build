@@ -87,6 +87,7 @@ summary(
     'GPU architectures': ' '.join(gpu_architectures),
     'Command': build_tools,
     'Introspection': build_introspection,
+    'Python': build_python,
     'JavaScript': build_javascript,
     'Vala': build_vapi,
     'Tests': get_option('tests'),

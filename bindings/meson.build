@@ -1,5 +1,7 @@
 describe_calls = find_program('describe-calls')
 
+subdir('python')
+
 build_javascript = get_option('javascript').require(
   build_introspection,
   error_message: 'it needs introspection',

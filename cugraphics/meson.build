@@ -51,7 +51,8 @@ libcugraphics = shared_library(
   # The release thread and the exit handlers outlive any dlclose().
   link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions', '-Wl,--version-script=' + symbol_map],
   link_depends: symbol_map,
-  version: '0.0.0',
+  # No longer name, which would need a link: a wheel cannot hold one.
+  soversion: 0,
   install: true,
 )
 

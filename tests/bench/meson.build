@@ -15,3 +15,8 @@ c_tests += c_bench + {'name': 'conversion', 'main': files('bench-conversion.c'),
 c_tests += c_bench + {'name': 'launch', 'main': files('bench-launch.c')}
 c_tests += c_bench + {'name': 'swapchain', 'main': files('bench-swapchain.c')}
 c_tests += c_bench + {'name': 'texture-copy', 'main': files('bench-texture-copy.c')}
+if build_python
+  python_bench = script_bench + {'interpreter': python, 'build_env': {'PYTHONPATH': ':'.join(python_path)},
+                                 'depends': python_helper}
+  script_tests += python_bench + {'name': 'python-calls', 'script': 'bench-python-calls.py'}
+endif

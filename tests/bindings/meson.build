@@ -18,3 +18,7 @@ foreach name, targets : described_libraries
     'install': false,
   }
 endforeach
+
+if build_python
+  subdir('python')
+endif

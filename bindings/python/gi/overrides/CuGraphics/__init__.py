@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Makes CuGraphics feel like Python: keywords, `with`, `await`, arrays and foreign streams."""
+
+import atexit
+
+from gi.overrides import _cugraphics
+
+# A class must be overridden before its subclasses are first looked up.
+from .core import Context, Device, Event, Resource, Stream
+
+# isort: split
+
+from . import streams, tasks
+from .arrays import Array, MipmappedArray, Surface, Texture, TextureOptions
+from .buffers import Buffer, MemoryPool, PoolStatistics
+from .compute import Arguments, CompileOptions, Graph, Kernel, Module, Parameter
+from .gl import GLBuffer, GLContext, GLImage, Mapping
+from .pixels import Conversion, Frame
+from .swapchain import Swapchain, SwapchainSlot
+from .tasks import spawn
+from .tensor import Tensor
+
+__all__ = [
+    "Arguments",
+    "Array",
+    "Buffer",
+    "CompileOptions",
+    "Context",
+    "Conversion",
+    "Device",
+    "Event",
+    "Frame",
+    "GLBuffer",
+    "GLContext",
+    "GLImage",
+    "Graph",
+    "Kernel",
+    "Mapping",
+    "MemoryPool",
+    "MipmappedArray",
+    "Module",
+    "Parameter",
+    "PoolStatistics",
+    "Resource",
+    "Stream",
+    "Surface",
+    "Swapchain",
+    "SwapchainSlot",
+    "Tensor",
+    "Texture",
+    "TextureOptions",
+    "spawn",
+]
+
+
+@atexit.register
+def _finish() -> None:
+    """Ends what the library's threads do with Python objects, while the interpreter is whole."""
+    try:
+        tasks.stop()
+        streams.forget_wrappers()
+    finally:
+        _cugraphics.shut_out_threads()

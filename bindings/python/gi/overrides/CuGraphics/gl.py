@@ -1,0 +1,242 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""GL contexts, images, buffers and mappings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, SupportsIndex
+
+from gi.overrides import _cugraphics
+from gi.repository import CuGraphics, GLib
+
+from . import importing, pixels
+from .classes import Closable, override
+from .errors import _, wrong_type
+from .host import ArrayLike
+from .streams import StreamLike, as_stream, stream_for
+from .values import DTypeLike, as_dtype, as_member, name_of
+
+
+@override
+class GLContext(Closable, CuGraphics.GLContext):
+    @classmethod
+    def new_headless(
+        cls, device: CuGraphics.Device | None = None, api: CuGraphics.GLApi | str = "any"
+    ) -> GLContext:
+        return cls.new_headless_with_api(device, as_member(CuGraphics.GLApi, api))
+
+    @staticmethod
+    def new_wrapped(
+        enter: Callable[[], object], leave: Callable[[], object] | None = None
+    ) -> GLContext:
+        """Wraps the context that `enter` makes current. `leave` puts back the one before."""
+        for hook in [enter] if leave is None else [enter, leave]:
+            if not callable(hook):
+                raise wrong_type(_("A {type} is no hook. Use a function."), hook)
+        return _cugraphics.wrap_gl_context(enter, leave)
+
+    def _describe(self) -> str:
+        platform = name_of(self.get_platform())
+        return f"{platform} {self.get_version_string()!r} on {self.get_renderer()!r}"
+
+
+@override
+class GLImage(CuGraphics.GLImage):
+    @classmethod
+    def new(
+        cls,
+        context: CuGraphics.Context,
+        gl: GLContext,
+        name: SupportsIndex,
+        target: CuGraphics.GLTarget | str = "texture_2d",
+        flags: CuGraphics.GLFlags = CuGraphics.GLFlags.NONE,
+    ) -> GLImage:
+        return super().new(context, gl, name, as_member(CuGraphics.GLTarget, target), flags)
+
+    @classmethod
+    def new_for_layer(
+        cls,
+        context: CuGraphics.Context,
+        gl: GLContext,
+        name: SupportsIndex,
+        target: CuGraphics.GLTarget | str,
+        level: SupportsIndex = 0,
+        layer: SupportsIndex = 0,
+        flags: CuGraphics.GLFlags = CuGraphics.GLFlags.NONE,
+    ) -> GLImage:
+        return super().new_for_layer(
+            context, gl, name, as_member(CuGraphics.GLTarget, target), level, layer, flags
+        )
+
+    @classmethod
+    def new_allocated(
+        cls,
+        context: CuGraphics.Context,
+        gl: GLContext,
+        width: SupportsIndex,
+        height: SupportsIndex,
+        format: CuGraphics.GLFormat | str = "rgba8",
+        flags: CuGraphics.GLFlags = CuGraphics.GLFlags.NONE,
+    ) -> GLImage:
+        return super().new_allocated(
+            context, gl, width, height, as_member(CuGraphics.GLFormat, format), flags
+        )
+
+    def read(
+        self,
+        conversion: CuGraphics.Conversion | None = None,
+        stream: StreamLike = None,
+        *,
+        out: ArrayLike = None,
+        **options: Any,
+    ) -> Any:
+        """Gives a new Tensor, or fills and gives `out`. The keywords are those of Conversion."""
+        if out is not None:
+            self.read_into(out, conversion, stream, **options)
+            return out
+        return super().read(pixels.as_conversion(conversion, options), as_stream(stream, self))
+
+    def read_into(
+        self,
+        target: ArrayLike,
+        conversion: CuGraphics.Conversion | None = None,
+        stream: StreamLike = None,
+        **options: Any,
+    ) -> None:
+        read_into = super().read_into
+        conversion = pixels.as_conversion(conversion, options)
+        importing.fill(target, self, stream, lambda tensor, on: read_into(tensor, conversion, on))
+
+    def write(
+        self,
+        source: ArrayLike,
+        conversion: CuGraphics.Conversion | None = None,
+        stream: StreamLike = None,
+        **options: Any,
+    ) -> bool:
+        """Takes any array, or a Frame. The keywords are those of Conversion."""
+        return pixels.send(
+            self, source, conversion, stream, options, super().write, super().write_frame
+        )
+
+    def write_frame(
+        self,
+        frame: CuGraphics.Frame,
+        conversion: CuGraphics.Conversion | None = None,
+        stream: StreamLike = None,
+        **options: Any,
+    ) -> bool:
+        return self.write(frame, conversion, stream, **options)
+
+    def _describe(self) -> str:
+        size = f"{self.get_width()}x{self.get_height()} {name_of(self.get_format())}"
+        return f"{name_of(self.get_target())} {self.get_name()} {size} {name_of(self.get_route())}"
+
+
+@override
+class GLBuffer(CuGraphics.GLBuffer):
+    @classmethod
+    def new(
+        cls,
+        context: CuGraphics.Context,
+        gl: GLContext,
+        name: SupportsIndex,
+        flags: CuGraphics.GLFlags = CuGraphics.GLFlags.NONE,
+    ) -> GLBuffer:
+        return super().new(context, gl, name, flags)
+
+    @classmethod
+    def new_allocated(
+        cls,
+        context: CuGraphics.Context,
+        gl: GLContext,
+        size: SupportsIndex,
+        flags: CuGraphics.GLFlags = CuGraphics.GLFlags.NONE,
+    ) -> GLBuffer:
+        return super().new_allocated(context, gl, size, flags)
+
+    def read(
+        self,
+        dtype: DTypeLike = "uint8",
+        offset: SupportsIndex = 0,
+        size: SupportsIndex = -1,
+        stream: StreamLike = None,
+        *,
+        out: ArrayLike = None,
+    ) -> Any:
+        """Gives a new Tensor of `size` bytes, or fills and gives `out`."""
+        if out is not None:
+            self.read_into(out, offset, stream)
+            return out
+        return super().read(as_dtype(dtype), offset, size, as_stream(stream, self))
+
+    def read_into(
+        self, target: ArrayLike, offset: SupportsIndex = 0, stream: StreamLike = None
+    ) -> None:
+        read_into = super().read_into
+        importing.fill(target, self, stream, lambda tensor, on: read_into(tensor, offset, on))
+
+    def write(
+        self, source: ArrayLike, offset: SupportsIndex = 0, stream: StreamLike = None
+    ) -> bool:
+        stream = stream_for(self, stream, source)
+        return super().write(importing.as_tensor(source, self, stream), offset, stream)
+
+    def _describe(self) -> str:
+        return f"{self.get_name()} {self.get_size()} bytes {name_of(self.get_route())}"
+
+
+@override
+class Mapping(CuGraphics.Mapping):
+    @classmethod
+    def new(
+        cls,
+        resources: CuGraphics.GLResource | Iterable[CuGraphics.GLResource],
+        access: CuGraphics.MapAccess | str = "read_write",
+        stream: StreamLike = None,
+    ) -> Mapping:
+        resources, stream = _prepare_mapping(resources, stream)
+        return super().new(resources, as_member(CuGraphics.MapAccess, access), stream)
+
+    @classmethod
+    def new_full(
+        cls,
+        resources: Iterable[CuGraphics.GLResource],
+        accesses: Sequence[CuGraphics.MapAccess | str],
+        stream: StreamLike = None,
+    ) -> Mapping:
+        resources, stream = _prepare_mapping(resources, stream)
+        return super().new_full(
+            resources, [as_member(CuGraphics.MapAccess, each) for each in accesses], stream
+        )
+
+    def unmap(self) -> bool:
+        try:
+            return super().unmap()
+        except GLib.Error as error:
+            if not error.matches(CuGraphics.error_quark(), CuGraphics.Error.BUSY):
+                raise
+        # An export may only be held by an import of ours that has been dropped.
+        CuGraphics.drain_releases()
+        return super().unmap()
+
+    def __exit__(self, *exception: object) -> None:
+        """Unlike close(), it tells when GL does not have the resources back."""
+        try:
+            if exception[0] is None and self.is_mapped():
+                self.unmap()
+        finally:
+            self.close()
+
+    def _describe(self) -> str:
+        return "mapped" if self.is_mapped() else "unmapped"
+
+
+def _prepare_mapping(
+    resources: Any, stream: StreamLike
+) -> tuple[list[Any], CuGraphics.Stream | None]:
+    resources = list(resources) if isinstance(resources, Iterable) else [resources]
+    for each in resources:
+        if not isinstance(each, CuGraphics.GLResource):
+            raise wrong_type(_("A {type} cannot be mapped. Use a GLImage or a GLBuffer."), each)
+    return resources, as_stream(stream, resources[0]) if resources else None

@@ -1,0 +1,198 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Conversions, as objects and as keywords, and video frames."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, SupportsIndex
+
+from gi.repository import CuGraphics
+
+from . import importing
+from .classes import describe, override
+from .errors import _, invalid, wrong_type
+from .host import ArrayLike
+from .streams import StreamLike, as_stream, stream_for
+from .values import as_dtype, as_member, name_of
+
+
+def _as_numbers(value: Any) -> list[float]:
+    return [float(each) for each in (value if isinstance(value, Iterable) else [value])]
+
+
+def _member(enumeration: Any) -> Callable[[Any], list[Any]]:
+    return lambda value: [as_member(enumeration, value)]
+
+
+# For each keyword, what makes the arguments of its setter.
+_KEYWORDS: dict[str, Callable[[Any], list[Any]]] = {
+    "dtype": lambda value: [as_dtype(value)],
+    "layout": _member(CuGraphics.Layout),
+    "source_layout": _member(CuGraphics.Layout),
+    "channels": lambda value: [value],
+    "order": _member(CuGraphics.ChannelOrder),
+    "flip": lambda value: [bool(value)],
+    "alpha": _member(CuGraphics.AlphaMode),
+    "color_map": _member(CuGraphics.ColorMap),
+    "scale": lambda value: [_as_numbers(value)],
+    "bias": lambda value: [_as_numbers(value)],
+    "range": list,
+    "region": list,
+}
+
+
+@override
+class Conversion(CuGraphics.Conversion):
+    def __init__(self, **options: Any) -> None:
+        super().__init__()
+        self.update(**options)
+
+    def update(self, **options: Any) -> None:
+        """Sets the fields that are named. None and "auto" leave a field as it is."""
+        for name, value in options.items():
+            if name not in _KEYWORDS:
+                message = _("A conversion has no {name!r}. Use one of: {names}.")
+                raise wrong_type(message, value, name=name, names=", ".join(_KEYWORDS))
+            if value is None or (isinstance(value, str) and value == "auto"):
+                continue
+            try:
+                getattr(self, f"set_{name}")(*_KEYWORDS[name](value))
+            except (TypeError, ValueError, OverflowError) as error:
+                message = _("{value!r} does not fit a conversion's {name}.")
+                raise invalid(message, value=value, name=name) from error
+
+    def __repr__(self) -> str:
+        names = ("dtype", "layout", "source_layout", "order", "alpha", "color_map")
+        members = {name: getattr(self, f"get_{name}")() for name in names}
+        fields = {name: name_of(member) for name, member in members.items() if member != 0}
+        fields |= {
+            name: value
+            for name in ("channels", "flip")
+            if (value := getattr(self, f"get_{name}")())
+        }
+        return describe(
+            self, " ".join(f"{name}={value}" for name, value in fields.items()) or "auto"
+        )
+
+
+@functools.lru_cache(maxsize=64)
+def _get_shared(**options: Any) -> Conversion:
+    return Conversion(**options)
+
+
+def as_conversion(conversion: Conversion | None, options: dict[str, Any]) -> Conversion | None:
+    """Keywords take precedence over the object, which stays as it is."""
+    if not options:
+        return conversion
+    if conversion is not None:
+        copy = conversion.copy()
+        copy.update(**options)
+        return copy
+    try:
+        return _get_shared(**options)
+    except TypeError:
+        return Conversion(**options)
+
+
+def send(
+    receiver: Any,
+    source: ArrayLike,
+    conversion: Conversion | None,
+    stream: StreamLike,
+    options: dict[str, Any],
+    send_tensor: Callable[..., bool],
+    send_frame: Callable[..., bool],
+) -> bool:
+    """For the methods that take a picture."""
+    conversion = as_conversion(conversion, options)
+    if isinstance(source, CuGraphics.Tensor):
+        return send_tensor(source, conversion, as_stream(stream, receiver))
+
+    stream = stream_for(receiver, stream, source)
+    if isinstance(source, Frame):
+        return send_frame(source, conversion, stream)
+    return send_tensor(importing.as_tensor(source, receiver, stream), conversion, stream)
+
+
+class Convertible:
+    """The conversions of Tensor and Frame."""
+
+    __slots__ = ()
+
+    def convert(
+        self: Any,
+        conversion: Conversion | None = None,
+        stream: StreamLike = None,
+        *,
+        out: ArrayLike = None,
+        **options: Any,
+    ) -> Any:
+        """Gives a new Tensor, or fills and gives `out`."""
+        if out is not None:
+            self.convert_into(out, conversion, stream, **options)
+            return out
+        return super().convert(as_conversion(conversion, options), as_stream(stream, self))  # type: ignore[misc]
+
+    def convert_into(
+        self,
+        target: ArrayLike,
+        conversion: Conversion | None = None,
+        stream: StreamLike = None,
+        **options: Any,
+    ) -> None:
+        convert_into = super().convert_into  # type: ignore[misc]
+        conversion = as_conversion(conversion, options)
+        importing.fill(
+            target, self, stream, lambda tensor, on: convert_into(tensor, conversion, on)
+        )
+
+    def to_rgba(
+        self: Any, conversion: Conversion | None = None, stream: StreamLike = None, **options: Any
+    ) -> CuGraphics.Tensor:
+        """Gives the pixels that presenting it would show."""
+        return super().to_rgba(as_conversion(conversion, options), as_stream(stream, self))  # type: ignore[misc]
+
+
+def _as_plane(source: ArrayLike) -> CuGraphics.Buffer:
+    if isinstance(source, CuGraphics.Buffer):
+        return source
+    return CuGraphics.Tensor.from_object(source).to_buffer()
+
+
+@override
+class Frame(Convertible, CuGraphics.Frame):
+    @classmethod
+    def new_for_buffer(
+        cls,
+        buffer: ArrayLike,
+        format: CuGraphics.FrameFormat | str,
+        color_space: CuGraphics.ColorSpace | str,
+        width: SupportsIndex,
+        height: SupportsIndex,
+        pitches: Sequence[SupportsIndex] | None = None,
+    ) -> Frame:
+        format = as_member(CuGraphics.FrameFormat, format)
+        color_space = as_member(CuGraphics.ColorSpace, color_space)
+        return super().new_for_buffer(
+            _as_plane(buffer), format, color_space, width, height, pitches
+        )
+
+    @classmethod
+    def new_for_planes(
+        cls,
+        planes: Sequence[ArrayLike],
+        format: CuGraphics.FrameFormat | str,
+        color_space: CuGraphics.ColorSpace | str,
+        width: SupportsIndex,
+        height: SupportsIndex,
+        pitches: Sequence[SupportsIndex] | None = None,
+    ) -> Frame:
+        format = as_member(CuGraphics.FrameFormat, format)
+        color_space = as_member(CuGraphics.ColorSpace, color_space)
+        planes = [_as_plane(plane) for plane in planes]
+        return super().new_for_planes(planes, format, color_space, width, height, pitches)
+
+    def _describe(self) -> str:
+        size = f"{self.get_width()}x{self.get_height()}"
+        return f"{size} {name_of(self.get_format())} {name_of(self.get_color_space())}"

@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Swapchains."""
+
+from __future__ import annotations
+
+from typing import Any, SupportsIndex
+
+from gi.repository import CuGraphics
+
+from . import pixels
+from .classes import Closable, override
+from .host import ArrayLike
+from .streams import StreamLike, as_stream
+from .values import name_of
+
+
+@override
+class Swapchain(CuGraphics.Swapchain):
+    def present(
+        self,
+        source: ArrayLike,
+        conversion: CuGraphics.Conversion | None = None,
+        stream: StreamLike = None,
+        **options: Any,
+    ) -> bool:
+        """Takes any array, or a Frame. The keywords are those of Conversion."""
+        return pixels.send(
+            self, source, conversion, stream, options, super().present, super().present_frame
+        )
+
+    def present_frame(
+        self,
+        frame: CuGraphics.Frame,
+        conversion: CuGraphics.Conversion | None = None,
+        stream: StreamLike = None,
+        **options: Any,
+    ) -> bool:
+        return self.present(frame, conversion, stream, **options)
+
+    def lend_surface(
+        self, width: SupportsIndex, height: SupportsIndex, stream: StreamLike = None
+    ) -> CuGraphics.Surface:
+        return super().lend_surface(width, height, as_stream(stream, self))
+
+    def _describe(self) -> str:
+        size = f"{self.get_width()}x{self.get_height()}"
+        return f"{size} {name_of(self.get_format())} in {self.get_n_slots()} slots"
+
+
+@override
+class SwapchainSlot(Closable, CuGraphics.SwapchainSlot):
+    def _describe(self) -> str:
+        return f"texture {self.get_texture()} {self.get_width()}x{self.get_height()}"

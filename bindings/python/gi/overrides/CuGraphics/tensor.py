@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Tensors."""
+
+from __future__ import annotations
+
+from typing import Any, SupportsIndex
+
+from gi.overrides import _cugraphics
+from gi.repository import CuGraphics
+
+from . import frameworks, host, importing, pixels
+from .classes import override
+from .errors import _, check_open
+from .exporting import Exportable
+from .host import ArrayLike
+from .streams import StreamLike, as_stream, context_of, stream_for
+from .values import DTypeLike, Shape, as_dtype, as_shape, name_of
+
+
+@override
+class Tensor(Exportable, pixels.Convertible, CuGraphics.Tensor, _cugraphics.PinnedExporter):
+    @classmethod
+    def new(cls, context: CuGraphics.Context, dtype: DTypeLike, shape: Shape) -> Tensor:
+        return super().new(context, as_dtype(dtype), as_shape(shape))
+
+    @classmethod
+    def new_for_buffer(
+        cls,
+        buffer: CuGraphics.Buffer,
+        offset: SupportsIndex,
+        dtype: DTypeLike,
+        shape: Shape,
+        strides: Shape | None = None,
+    ) -> Tensor:
+        """The offset counts bytes, and the strides count elements."""
+        strides = None if strides is None else as_shape(strides)
+        return super().new_for_buffer(buffer, offset, as_dtype(dtype), as_shape(shape), strides)
+
+    @staticmethod
+    def from_object(
+        source: ArrayLike, context: CuGraphics.Context | None = None, stream: StreamLike = None
+    ) -> Tensor:
+        """Aliases an array in device memory, or uploads one from host memory.
+
+        With no context, device memory goes to the one that owns it, and host memory to the default.
+        """
+        if stream is None:
+            stream = frameworks.get_current_stream(source)
+        return importing.import_tensor(source, context, stream)
+
+    @property
+    def dtype(self) -> CuGraphics.DType:
+        return self.get_dtype()
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(self.get_shape())
+
+    @property
+    def ndim(self) -> int:
+        return len(self.get_shape())
+
+    @property
+    def nbytes(self) -> int:
+        return self.get_n_bytes()
+
+    def copy(self, stream: StreamLike = None) -> Tensor:
+        """A contiguous copy in device memory."""
+        check_open(self)
+        copy = Tensor.new(context_of(self), self.get_dtype(), self.get_shape())
+        copy.copy_from(self, stream)
+        return copy
+
+    def copy_from(self, source: ArrayLike, stream: StreamLike = None) -> bool:
+        stream = stream_for(self, stream, source)
+        return super().copy_from(importing.as_tensor(source, self, stream), stream)
+
+    def write(self, data: ArrayLike, stream: StreamLike = None) -> None:
+        """Copies an array of the same type and size, or plain bytes, into the tensor."""
+        if importing.is_on_device(data):
+            self.copy_from(data, stream)
+        else:
+            host.upload(self, data, as_stream(stream, self))
+
+    def read(self, stream: StreamLike = None) -> bytes:
+        check_open(self)
+        return _cugraphics.download(self, self.get_n_bytes(), 0, as_stream(stream, self))
+
+    def read_into(self, target: Any, stream: StreamLike = None) -> None:
+        """Fills a writable array on the host."""
+        host.download_into(self, target, 0, as_stream(stream, self))
+
+    def numpy(self, stream: StreamLike = None) -> Any:
+        """A copy on the host."""
+        check_open(self)
+        return host.to_numpy(self, self.shape, as_stream(stream, self))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        import numpy
+
+        if self.is_pinned() and not copy:
+            return numpy.asarray(memoryview(self), dtype)
+        if copy is False:
+            raise ValueError(_("Device memory cannot reach NumPy without a copy."))
+        return numpy.asarray(self.numpy(), dtype)
+
+    def _describe(self) -> str:
+        strides = "" if self.is_contiguous() else f" strides {tuple(self.get_strides())}"
+        return f"{name_of(self.dtype)} {self.shape}{strides}{self._describe_memory()}"

@@ -1,0 +1,37 @@
+python_overrides = files(
+  'CuGraphics/__init__.py',
+  'CuGraphics/arguments.py',
+  'CuGraphics/arrays.py',
+  'CuGraphics/buffers.py',
+  'CuGraphics/classes.py',
+  'CuGraphics/compute.py',
+  'CuGraphics/core.py',
+  'CuGraphics/errors.py',
+  'CuGraphics/exporting.py',
+  'CuGraphics/frameworks.py',
+  'CuGraphics/gl.py',
+  'CuGraphics/host.py',
+  'CuGraphics/importing.py',
+  'CuGraphics/pixels.py',
+  'CuGraphics/streams.py',
+  'CuGraphics/swapchain.py',
+  'CuGraphics/tasks.py',
+  'CuGraphics/tensor.py',
+  'CuGraphics/values.py',
+)
+install_data(python_overrides, install_dir: python_overrides_dir / 'CuGraphics',
+             install_tag: 'python-runtime')
+
+python_helper = shared_module(
+  '_cugraphics',
+  python_helper_sources,
+  dependencies: [cugraphics_dep, python_dep, pygobject_dep, threads_dep],
+  c_args: '-fno-plt',
+  gnu_symbol_visibility: 'hidden',
+  name_prefix: '',
+  name_suffix: 'abi3.so',
+  install: true,
+  install_dir: python_overrides_dir,
+  install_rpath: build_wheel or get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'),
+  install_tag: 'python-runtime',
+)

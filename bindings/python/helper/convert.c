@@ -1,0 +1,157 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "helper.h"
+
+PyObject *
+helper_raise (GError *error)
+{
+  pyg_error_check (&error);
+  return NULL;
+}
+
+PyObject *
+helper_raise_new (CugError code, const char *format, ...)
+{
+  va_list values;
+
+  va_start (values, format);
+  GError *error = g_error_new_valist (CUG_ERROR, (int) code, format, values);
+  va_end (values);
+  return helper_raise (error);
+}
+
+PyObject *
+helper_return_none (GError *error)
+{
+  return error != NULL ? helper_raise (error) : Py_NewRef (Py_None);
+}
+
+PyObject *
+helper_return_object (gpointer object, GError *error)
+{
+  return object != NULL ? pygobject_new_full (object, TRUE, NULL) : helper_raise (error);
+}
+
+gpointer
+helper_peek (PyObject *object, GType type)
+{
+  if (!PyObject_TypeCheck (object, &PyGObject_Type))
+    return NULL;
+
+  GObject *inner = pygobject_get (object);
+  return G_TYPE_CHECK_INSTANCE_TYPE (inner, type) ? inner : NULL;
+}
+
+gpointer
+helper_unwrap (PyObject *object, GType type)
+{
+  gpointer inner = helper_peek (object, type);
+  if (inner != NULL)
+    return inner;
+
+  const char *name = g_type_name (type) + strlen ("Cug");
+  if (PyObject_TypeCheck (object, &PyGObject_Type) && pygobject_get (object) == NULL)
+    return helper_raise_new (CUG_ERROR_CLOSED,
+                             _ ("The %s was never constructed. Make it with a constructor."), name);
+  return PyErr_Format (PyExc_TypeError, "Expected CuGraphics.%s, but got %R", name,
+                       Py_TYPE (object));
+}
+
+static int
+to_optional (PyObject *object, GType type, gpointer *result)
+{
+  *result = object != Py_None ? helper_unwrap (object, type) : NULL;
+  return object == Py_None || *result != NULL;
+}
+
+int
+helper_to_context (PyObject *object, void *context)
+{
+  return to_optional (object, CUG_TYPE_CONTEXT, context);
+}
+
+int
+helper_to_stream (PyObject *object, void *stream)
+{
+  return to_optional (object, CUG_TYPE_STREAM, stream);
+}
+
+int
+helper_to_handle (PyObject *object, void *handle)
+{
+  g_autoptr (PyObject) number = PyNumber_Index (object);
+  if (number == NULL)
+    return 0;
+
+  guint64 value = PyLong_AsUnsignedLongLong (number);
+  if (value == G_MAXUINT64 && PyErr_Occurred ())
+    {
+      PyErr_Clear ();
+      helper_raise_new (CUG_ERROR_INVALID_ARGUMENT,
+                        _ ("A size, an offset or a handle is negative or does not fit 64 bits."));
+      return 0;
+    }
+  *(guint64 *) handle = value;
+  return 1;
+}
+
+int
+helper_to_size (PyObject *object, void *size)
+{
+  G_STATIC_ASSERT (sizeof (gsize) == sizeof (guint64));
+
+  return helper_to_handle (object, size);
+}
+
+static Py_ssize_t
+find_name (const char *const *names, PyObject *keyword)
+{
+  for (Py_ssize_t i = 0; names[i] != NULL; i++)
+    if (PyUnicode_CompareWithASCIIString (keyword, names[i]) == 0)
+      return i;
+  return -1;
+}
+
+gboolean
+helper_sort_arguments (const char *function,
+                       PyObject *const *args,
+                       Py_ssize_t n_positional,
+                       PyObject *const *keyword_values,
+                       PyObject *keywords,
+                       const char *const *names,
+                       int n_required,
+                       PyObject **values)
+{
+  for (Py_ssize_t i = 0; i < n_positional; i++)
+    {
+      if (names[i] == NULL)
+        {
+          PyErr_Format (PyExc_TypeError, "%s() takes at most %zd arguments", function, i);
+          return FALSE;
+        }
+      values[i] = args[i];
+    }
+
+  Py_ssize_t n_keywords = keywords != NULL ? PyTuple_Size (keywords) : 0;
+  for (Py_ssize_t i = 0; i < n_keywords; i++)
+    {
+      PyObject *keyword = PyTuple_GetItem (keywords, i);
+      Py_ssize_t index = find_name (names, keyword);
+
+      if (index < n_positional)
+        {
+          PyErr_Format (PyExc_TypeError, "%s() got an unexpected or repeated argument %R", function,
+                        keyword);
+          return FALSE;
+        }
+      values[index] = keyword_values[i];
+    }
+
+  for (int i = 0; i < n_required; i++)
+    if (values[i] == NULL)
+      {
+        PyErr_Format (PyExc_TypeError, "%s() needs the argument '%s'", function, names[i]);
+        return FALSE;
+      }
+  return TRUE;
+}

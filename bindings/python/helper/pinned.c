@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The buffer protocol for pinned buffers and tensors. Before Python 3.12, a class can only inherit it
+ * from a type that is written in C. */
+
+#include "helper.h"
+
+#include <cugraphics/memory/cug-dlpack-abi-private.h>
+
+typedef struct
+{
+  /* Either keeps the memory past a close. */
+  GBytes *bytes;
+  CugDLVersioned *managed;
+
+  Py_ssize_t shape[CUG_MAX_DIMENSIONS];
+  Py_ssize_t strides[CUG_MAX_DIMENSIONS];
+} Loan;
+
+static const char *const formats[] = {
+  [CUG_DTYPE_BOOL] = "?",       [CUG_DTYPE_INT8] = "b",        [CUG_DTYPE_UINT8] = "B",
+  [CUG_DTYPE_INT16] = "h",      [CUG_DTYPE_UINT16] = "H",      [CUG_DTYPE_INT32] = "i",
+  [CUG_DTYPE_UINT32] = "I",     [CUG_DTYPE_INT64] = "l",       [CUG_DTYPE_UINT64] = "L",
+  [CUG_DTYPE_FLOAT16] = "e",    [CUG_DTYPE_FLOAT32] = "f",     [CUG_DTYPE_FLOAT64] = "d",
+  [CUG_DTYPE_COMPLEX64] = "Zf", [CUG_DTYPE_COMPLEX128] = "Zd",
+};
+
+static void
+free_loan (Loan *loan)
+{
+  g_bytes_unref (loan->bytes);
+  if (loan->managed != NULL)
+    loan->managed->deleter (loan->managed);
+  g_free (loan);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Loan, free_loan)
+
+static int
+refuse (const char *reason)
+{
+  PyErr_SetString (PyExc_BufferError, reason);
+  return -1;
+}
+
+/* Waits for the GPU's work on the memory. */
+static void
+borrow (gpointer resource, Loan *loan, GError **error)
+{
+  if (CUG_IS_TENSOR (resource))
+    loan->managed = cug_tensor_to_dlpack (resource, CUG_DLPACK_KIND_VERSIONED, NULL, error);
+  else
+    loan->bytes = cug_buffer_borrow_pinned (resource, error);
+}
+
+static void
+describe_tensor (CugTensor *tensor, Loan *loan, Py_buffer *view)
+{
+  gsize n_dimensions;
+  const gint64 *shape = cug_tensor_get_shape (tensor, &n_dimensions);
+  const gint64 *strides = cug_tensor_get_strides (tensor, &n_dimensions);
+  CugDType dtype = cug_tensor_get_dtype (tensor);
+
+  view->buf = loan->managed->tensor.data;
+  view->len = (Py_ssize_t) cug_tensor_get_n_bytes (tensor);
+  view->itemsize = (Py_ssize_t) cug_dtype_get_size (dtype);
+  view->readonly = cug_tensor_is_read_only (tensor);
+  view->ndim = (int) n_dimensions;
+  view->format = (char *) formats[dtype];
+  for (gsize i = 0; i < n_dimensions; i++)
+    {
+      loan->shape[i] = shape[i];
+      loan->strides[i] = strides[i] * view->itemsize;
+    }
+}
+
+static void
+describe_buffer (CugBuffer *buffer, Loan *loan, Py_buffer *view)
+{
+  view->buf = (gpointer) g_bytes_get_data (loan->bytes, NULL);
+  view->len = loan->shape[0] = (Py_ssize_t) cug_buffer_get_size (buffer);
+  view->itemsize = loan->strides[0] = 1;
+  view->readonly = cug_buffer_is_read_only (buffer);
+  view->ndim = 1;
+  view->format = (char *) formats[CUG_DTYPE_UINT8];
+}
+
+static gboolean
+has_flag (int flags, int flag)
+{
+  return (flags & flag) == flag;
+}
+
+/* Leaves out what the consumer did not ask for, if it can do without. */
+static int
+fit_to_request (Py_buffer *view, int flags)
+{
+  if (has_flag (flags, PyBUF_WRITABLE) && view->readonly)
+    return refuse (_ ("The memory is read-only."));
+  if (has_flag (flags, PyBUF_FORMAT) && view->format == NULL)
+    return refuse (_ ("The buffer protocol has no bfloat16. Use the tensor's to_buffer()."));
+  if (((!has_flag (flags, PyBUF_STRIDES) || has_flag (flags, PyBUF_C_CONTIGUOUS)) &&
+       !PyBuffer_IsContiguous (view, 'C')) ||
+      (has_flag (flags, PyBUF_F_CONTIGUOUS) && !PyBuffer_IsContiguous (view, 'F')) ||
+      (has_flag (flags, PyBUF_ANY_CONTIGUOUS) && !PyBuffer_IsContiguous (view, 'A')))
+    return refuse (_ ("The tensor is not contiguous in the order that was asked for."));
+
+  if (!has_flag (flags, PyBUF_FORMAT))
+    view->format = NULL;
+  if (!has_flag (flags, PyBUF_STRIDES))
+    view->strides = NULL;
+  if (!has_flag (flags, PyBUF_ND))
+    {
+      view->shape = NULL;
+      view->ndim = 1;
+    }
+  return 0;
+}
+
+static int
+get_buffer (PyObject *self, Py_buffer *view, int flags)
+{
+  g_autoptr (Loan) loan = g_new0 (Loan, 1);
+  gpointer tensor = helper_peek (self, CUG_TYPE_TENSOR);
+  gpointer resource = tensor != NULL ? tensor : helper_unwrap (self, CUG_TYPE_BUFFER);
+  GError *error = NULL;
+
+  *view = (Py_buffer){ .shape = loan->shape, .strides = loan->strides };
+  if (resource == NULL)
+    return -1;
+  if (!cug_resource_is_closed (resource) &&
+      !(tensor != NULL ? cug_tensor_is_pinned (tensor) : cug_buffer_is_pinned (resource)))
+    return refuse (_ ("The host cannot see device memory. Use read(), or pinned memory."));
+
+  WITHOUT_GIL (borrow (resource, loan, &error));
+  if (error != NULL)
+    {
+      helper_raise (error);
+      return -1;
+    }
+
+  if (tensor != NULL)
+    describe_tensor (tensor, loan, view);
+  else
+    describe_buffer (resource, loan, view);
+  if (fit_to_request (view, flags) < 0)
+    return -1;
+
+  view->obj = Py_NewRef (self);
+  view->internal = g_steal_pointer (&loan);
+  return 0;
+}
+
+static void
+release_buffer (PyObject *self, Py_buffer *view)
+{
+  free_loan (view->internal);
+}
+
+PyObject *
+helper_new_exporter_type (void)
+{
+  static PyType_Slot slots[] = {
+    { Py_bf_getbuffer, get_buffer },
+    { Py_bf_releasebuffer, release_buffer },
+    { 0 },
+  };
+  static PyType_Spec spec = {
+    .name = "gi.overrides._cugraphics.PinnedExporter",
+    .flags = Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE,
+    .slots = slots,
+  };
+
+  return PyType_FromSpec (&spec);
+}

@@ -1,0 +1,43 @@
+python_examples_dir = meson.project_source_root() / 'bindings' / 'python' / 'examples'
+python_test_env = {'PYTHONPATH': ':'.join(python_path), 'CUG_TEST_EXAMPLES': python_examples_dir}
+
+python_tests = {
+  'core': {'data': files('python_support.py')},
+  'dlpack': {},
+  'examples': {
+    'data': files(
+      python_examples_dir / 'moderngl_to_pytorch.py',
+      python_examples_dir / 'overlapped_copies.py',
+      python_examples_dir / 'texture_round_trip.py',
+    ),
+  },
+  'exit': {'timeout': 300},
+  'frameworks': {'timeout': 300},
+  'gl': {},
+  'kernels': {},
+  'memory': {},
+  'stubs': {
+    'build_env': python_test_env + {'CUG_TEST_STUBS': fs.parent(python_stubs[0].full_path())},
+    'depends': [python_helper, python_stubs],
+    'install': false,
+  },
+  'wheel': {
+    'build_env': python_test_env + {
+      'CUG_TEST_SOURCE': meson.project_source_root(),
+      'CUG_TEST_BUILD': meson.project_build_root(),
+      'CUG_TEST_OPTIONS': '-Dtoolkit=' + cuda_root,
+    },
+    'install': false,
+    'timeout': 600,
+  },
+}
+
+foreach name, keys : python_tests
+  script_tests += {
+    'name': 'python-' + name,
+    'interpreter': python,
+    'script': 'python/test-python-' + name + '.py',
+    'build_env': python_test_env,
+    'depends': python_helper,
+  } + keys
+endforeach

@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The main job, and the rest of GL."""
+
+import numpy
+from python_support import GL, Cug, GLCase, main
+
+gl = GL()
+WIDTH, HEIGHT = 13, 7
+PIXELS = numpy.random.default_rng(1).integers(0, 256, (HEIGHT, WIDTH, 4), "uint8")
+
+
+class Images(GLCase):
+    def new_image(self, pixels=PIXELS):
+        name = numpy.uint32(gl.new_texture(pixels))
+        self.addCleanup(gl.delete_texture, int(name))
+        return self.closing(
+            Cug.GLImage.new(self.context, self.gl, name, Cug.GLTarget.TEXTURE_2D, Cug.GLFlags.NONE)
+        )
+
+    def test_main_job(self):
+        source, target = self.new_image(), self.new_image(PIXELS * 0)
+        frame = source.read(dtype="float32", layout="chw", channels=3, flip=True)
+        numpy.testing.assert_allclose(
+            frame.numpy(), PIXELS[::-1, :, :3].transpose(2, 0, 1) / 255, atol=1e-6
+        )
+
+        expected = PIXELS.copy()
+        expected[..., 3] = 255
+        for result in (frame, frame.numpy()):
+            target.write(PIXELS * 0)
+            target.write(result, layout="chw", flip=True)
+            self.assert_same(gl.read_texture(target.get_name(), WIDTH, HEIGHT), expected)
+
+    def test_out(self):
+        image = self.new_image()
+        for out in (
+            Cug.Tensor.new(self.context, "uint8", (4, HEIGHT, WIDTH)),
+            numpy.zeros((4, HEIGHT, WIDTH), "uint8"),
+        ):
+            self.assertIs(image.read(out=out, layout="chw"), out)
+            self.assert_same(numpy.asarray(out), PIXELS.transpose(2, 0, 1))
+
+    def test_conversion(self):
+        image = self.new_image()
+        conversion = Cug.Conversion(order="bgr", channels=3, layout="auto")
+        self.assert_same(image.read(conversion, flip=True).numpy(), PIXELS[::-1, :, 2::-1])
+        self.assert_same(image.read(conversion).numpy(), PIXELS[:, :, 2::-1])
+        self.assert_same(image.read(region=[1, 2, 3, 4]).numpy(), PIXELS[2:6, 1:4])
+        scaled = image.read(dtype=numpy.float32, scale=255, bias=numpy.arange(4))
+        numpy.testing.assert_allclose(scaled.numpy(), PIXELS + numpy.arange(4), atol=1e-4)
+        self.assert_same(Cug.Tensor.from_object(PIXELS).convert(flip=True).numpy(), PIXELS[::-1])
+
+    def test_bad_keywords(self):
+        image = self.new_image()
+        for keywords, word in (
+            ({"layout": "whc"}, "chw"),
+            ({"flop": 1}, "flip"),
+            ({"region": 1}, "region"),
+            ({"channels": 2**40}, "channels"),
+        ):
+            with self.assert_fails("INVALID_ARGUMENT", word):
+                image.read(**keywords)
+
+    def test_frame(self):
+        planes = numpy.full((6, 4), 128, "uint8")
+        planes[:4] = 200
+        frame = Cug.Frame.new_for_buffer(planes, "nv12", "bt601_full", 4, 4)
+        with Cug.GLImage.new_allocated(self.context, self.gl, 4, 4) as image:
+            image.write(frame)
+            self.assertEqual(
+                gl.read_texture(image.get_name(), 4, 4)[3, 3].tolist(), [200, 200, 200, 255]
+            )
+        self.assertEqual(frame.convert(channels=3).numpy()[0, 0].tolist(), [200] * 3)
+
+    def test_repr(self):
+        self.assertRegex(
+            repr(self.new_image()), r"GLImage texture_2d \d+ 13x7 rgba8 (direct|staged)>"
+        )
+        self.assertIn(self.gl.get_renderer(), repr(self.gl))
+
+    def test_mapping(self):
+        image = self.new_image()
+        with Cug.Mapping.new([image], "read") as mapping:
+            texels = mapping.get_array(image)
+            self.assert_same(texels.numpy(), PIXELS)
+        self.assertFalse(image.is_mapped())
+        with self.assert_fails("NOT_MAPPED"):
+            texels.read()
+        with self.assert_fails("INVALID_ARGUMENT"):
+            Cug.Mapping.new([image, None])
+
+    def test_unmap_under_an_export(self):
+        buffer = self.closing(Cug.GLBuffer.new_allocated(self.context, self.gl, 16))
+        with self.assert_fails("BUSY"), Cug.Mapping.new(buffer) as mapping:
+            capsule = mapping.get_buffer(buffer).__dlpack__()
+        del capsule
+
+    def test_buffer(self):
+        values = numpy.arange(4, dtype="float32")
+        with Cug.GLBuffer.new_allocated(self.context, self.gl, 20) as buffer:
+            buffer.write(values, offset=4)
+            self.assert_same(buffer.read("float32", offset=4).numpy(), values)
+            self.assert_same(buffer.read(offset=8, out=numpy.zeros(2, "float32")), values[1:3])
+
+    def test_swapchain(self):
+        with Cug.Swapchain.new(self.context, self.gl) as swapchain:
+            for shift in range(4):
+                pixels = numpy.roll(PIXELS, shift, 0)
+                swapchain.present(pixels.transpose(2, 0, 1), layout="chw")
+                self.assert_same(gl.read_texture(swapchain.get_texture(), WIDTH, HEIGHT), pixels)
+
+    def test_hooks(self):
+        calls = []
+        with Cug.GLContext.new_wrapped(
+            lambda: calls.append("enter"), lambda: calls.append("leave")
+        ) as wrapped:
+            self.assertEqual(calls, ["enter", "leave"])
+            self.assertEqual(wrapped.get_handle(), self.gl.get_handle())
+
+
+main()

@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""`pip install` of the checkout, into a virtual environment that sees the system's PyGObject."""
+
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from python_support import main
+
+SOURCE, BUILD = Path(os.environ["CUG_TEST_SOURCE"]), Path(os.environ["CUG_TEST_BUILD"])
+OPTIONS = os.environ["CUG_TEST_OPTIONS"].split()
+
+
+class Wheel(unittest.TestCase):
+    def check_output(self, *command, **keywords):
+        run = subprocess.run(command, capture_output=True, text=True, check=False, **keywords)
+        self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+        return run.stdout
+
+    @unittest.skipUnless(
+        all(map(importlib.util.find_spec, ("mesonpy", "pip"))) and shutil.which("patchelf"),
+        "needs pip, meson-python and patchelf",
+    )
+    def test_install(self):
+        # Only the driver may come from the build tree.
+        environment = {
+            key: value
+            for key, value in os.environ.items()
+            if key not in ("PYTHONPATH", "GI_TYPELIB_PATH", "G_DEBUG")
+        }
+        folders = environment.get("LD_LIBRARY_PATH", "").split(":")
+        environment["LD_LIBRARY_PATH"] = ":".join(
+            each for each in folders if not each.startswith(str(BUILD)) or "fake-driver" in each
+        )
+
+        with tempfile.TemporaryDirectory() as folder:
+            self.check_output(
+                sys.executable, "-m", "venv", "--system-site-packages", "--without-pip", folder
+            )
+            python = Path(folder, "bin", "python")
+            self.check_output(
+                python,
+                "-m",
+                "pip",
+                "install",
+                "--no-build-isolation",
+                "--no-index",
+                *(f"--config-settings=setup-args={each}" for each in OPTIONS),
+                SOURCE,
+                env=environment,
+            )
+            example = SOURCE / "bindings" / "python" / "examples" / "texture_round_trip.py"
+            self.assertIn(
+                "[100, 50, 25, 255]",
+                self.check_output(python, example, env=environment, cwd=folder),
+            )
+            self.assertTrue(
+                list(Path(folder).glob("lib/*/site-packages/gi-stubs/repository/CuGraphics.pyi"))
+            )
+
+
+main()
