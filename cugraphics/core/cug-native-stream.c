@@ -224,11 +224,32 @@ cug_native_stream_mark (CugNativeStream *self, guint64 ticket, GError **error)
   return find_marker (self, ticket, &marker, error);
 }
 
+/* One handle names a stream for each thread, so a marker covers the earlier tickets only if it is
+ * recorded by the thread that queued the work, and after a wait for the marker before it. */
+static gboolean
+submit_per_thread (CugNativeStream *self, guint64 *ticket, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  *ticket = cug_native_stream_take_ticket (self);
+  return (self->n_markers == 0 ||
+          CUG_CALL (self->parent.context, error, StreamWaitEvent, self->handle,
+                    get_marker (self, self->n_markers - 1)->event, 0)) &&
+         record_marker (self, error) != NULL;
+}
+
+static gboolean
+submit_plain (CugNativeStream *self, guint64 *ticket, GError **error)
+{
+  *ticket = cug_native_stream_take_ticket (self);
+  return !self->is_foreign || cug_native_stream_mark (self, *ticket, error);
+}
+
 gboolean
 cug_native_stream_submit (CugNativeStream *self, guint64 *ticket, GError **error)
 {
-  *ticket = cug_native_stream_take_ticket (self);
-  if (!self->is_foreign || cug_native_stream_mark (self, *ticket, error))
+  if (self->handle == CU_STREAM_PER_THREAD ? submit_per_thread (self, ticket, error)
+                                           : submit_plain (self, ticket, error))
     return TRUE;
 
   /* This is the last moment at which the handle is known to be good. */
@@ -308,6 +329,7 @@ cug_native_stream_synchronize (CugNativeStream *self, GError **error)
 
   if (!CUG_CALL (self->parent.context, error, StreamSynchronize, self->handle))
     return FALSE;
-  note_completed (self, ticket);
+  if (self->handle != CU_STREAM_PER_THREAD)
+    note_completed (self, ticket);
   return TRUE;
 }

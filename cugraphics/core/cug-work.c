@@ -19,7 +19,7 @@ inspect_stream (CugWork *self, CugWorkKind kind, GError **error)
                      _ ("This call cannot be captured into a graph. Make it before the capture "
                         "begins, or on another stream."));
 
-  /* This one handle names a stream for each thread; chaining them keeps the tickets in order. */
+  /* This one handle names a stream for each thread; this one must follow the others. */
   return stream->handle != CU_STREAM_PER_THREAD ||
          cug_native_stream_order_before (stream,
                                          __atomic_load_n (&stream->submitted, __ATOMIC_SEQ_CST),

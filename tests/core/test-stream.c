@@ -206,6 +206,40 @@ test_wrapped_default_streams (void)
     }
 }
 
+static gpointer
+read_slowly (gpointer stream)
+{
+  CugContext *context = cug_resource_get_context (stream);
+  g_autoptr (CugBuffer) buffer = cug_test_new_buffer (context, SIZE, 1);
+  g_autoptr (CugTestGate) gate =
+      cug_test_gate_new_raw (cug_test_context_handle (context), CU_STREAM_PER_THREAD);
+
+  cug_test_gate_open_soon (gate);
+  g_assert_true (cug_test_holds_pattern (buffer, 1, stream));
+  return NULL;
+}
+
+/* A call that begins earlier and ends later on one thread says nothing of another thread's work. */
+static void
+test_per_thread_calls_overlap (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugStream) apart = cug_test_new_stream (context);
+  g_autoptr (CugStream) stream = CUG_OK (cug_stream_new_wrapped (context, 2, NULL, NULL, &error));
+  g_autoptr (CugBuffer) buffer = cug_test_new_buffer (context, SIZE, 1);
+  GThread *reader = g_thread_new ("reader", read_slowly, stream);
+
+  g_usleep (20 * G_TIME_SPAN_MILLISECOND);
+  g_autoptr (CugTestGate) gate =
+      cug_test_gate_new_raw (cug_test_context_handle (context), CU_STREAM_PER_THREAD);
+  CUG_OK (cug_buffer_fill (buffer, 5, stream, &error));
+  g_usleep (60 * G_TIME_SPAN_MILLISECOND);
+
+  cug_test_gate_open_soon (gate);
+  g_assert_true (cug_test_is_filled (buffer, 5, apart));
+  g_thread_join (reader);
+}
+
 static void
 test_wrapped_bad_handle (void)
 {
@@ -237,6 +271,7 @@ main (int argc, char **argv)
   g_test_add_func ("/stream/wrapped/with-owner", test_wrapped);
   g_test_add_func ("/stream/wrapped/dies-after-the-call", test_wrapped_dies_after_the_call);
   g_test_add_func ("/stream/wrapped/default-streams", test_wrapped_default_streams);
+  g_test_add_func ("/stream/wrapped/per-thread-calls-overlap", test_per_thread_calls_overlap);
   g_test_add_func ("/stream/wrapped/bad-handle", test_wrapped_bad_handle);
 
   return g_test_run ();
