@@ -160,7 +160,6 @@ int
 main (int argc, char **argv)
 {
   cug_test_init (&argc, &argv);
-  g_test_set_nonfatal_assertions ();
   g_test_add_func ("/formats/table-is-whole", test_table_is_whole);
   scene_add_for_routes ("/formats/targets", test_targets);
   scene_add_for_routes ("/formats/allocated", test_allocated);
