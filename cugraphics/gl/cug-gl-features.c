@@ -25,7 +25,9 @@ features_new (CugNativeGLContext *context, GError **error)
   self->is_compatibility = info->api == CUG_GL_API_COMPATIBILITY;
 
   self->has_debug = has (info, 43, 32, "GL_KHR_debug");
-  self->has_target_query = has (info, 45, NEVER, "GL_ARB_direct_state_access");
+  /* Mesa refuses this query in a compatibility profile. */
+  self->has_target_query =
+      !self->is_compatibility && has (info, 45, NEVER, "GL_ARB_direct_state_access");
   self->has_level_queries = has (info, 0, 31, NULL);
   self->has_multisample_textures = has (info, 32, 31, NULL);
   self->has_immutable_buffers =

@@ -3,16 +3,22 @@ c_tests += {'name': 'context-glx', 'display': true}
 c_tests += {'name': 'context-wrapped'}
 c_tests += {'name': 'interop'}
 
-scene_sources = files('canvas.c', 'scene.c')
-foreign_gl = {'foreign': {'FAKE_CUDA_GL': 'foreign'}}
+scene_dep = declare_dependency(
+  link_with: static_library('gl-scene', 'canvas.c', 'scene.c', dependencies: test_support_dep),
+)
 other_apis = {
   'compatibility': {'CUG_TEST_GL': 'compatibility'},
   'gles': {'CUG_TEST_GL': 'gles'},
 }
-c_tests += {'name': 'formats', 'sources': scene_sources, 'variants': other_apis}
-c_tests += {'name': 'release', 'sources': scene_sources}
-c_tests += {'name': 'release-glx', 'main': files('test-release.c'), 'sources': scene_sources,
+c_tests += {'name': 'release', 'dependencies': scene_dep}
+c_tests += {'name': 'release-glx', 'main': files('test-release.c'), 'dependencies': scene_dep,
             'env': {'CUG_TEST_GL': 'glx'}, 'display': true}
 c_tests += {'name': 'lifetime', 'env': one_queue}
-c_tests += {'name': 'swapchain', 'sources': scene_sources,
+c_tests += {'name': 'swapchain', 'dependencies': scene_dep,
             'variants': {'gles': {'CUG_TEST_GL': 'gles'}}}
+foreach name : ['buffer', 'formats', 'image', 'manners', 'mapping']
+  c_tests += {'name': name, 'dependencies': scene_dep, 'variants': other_apis}
+endforeach
+c_tests += {'name': 'image-glx', 'main': files('test-image.c'), 'dependencies': scene_dep,
+            'env': {'CUG_TEST_GL': 'glx'}, 'display': true}
+c_tests += {'name': 'staging', 'dependencies': scene_dep}

@@ -4,8 +4,8 @@
 
 Scene scene;
 
-static CugTestGL *
-new_gl (void)
+CugTestGL *
+scene_new_gl (void)
 {
   const char *kind = g_getenv ("CUG_TEST_GL");
 
@@ -18,13 +18,17 @@ new_gl (void)
                                       : cug_test_gl_new_egl (scene.api, NULL);
 }
 
+void
+scene_return (void)
+{
+  cug_test_gl_make_current (scene.foreign);
+}
+
 int
 scene_run (void)
 {
-  g_autoptr (CugTestGL) gl = new_gl ();
-
-  cug_test_gl_make_current (gl);
-  scene.foreign = gl;
+  scene.foreign = scene_new_gl ();
+  scene_return ();
   scene.context = cug_test_get_default_context ();
   scene.gl = CUG_OK (cug_gl_context_get_current (&error));
   scene.can_share =
@@ -35,6 +39,7 @@ scene_run (void)
   cug_gl_context_close (scene.gl);
   g_clear_object (&scene.gl);
   g_clear_object (&scene.context);
+  cug_test_gl_free (scene.foreign);
   return status;
 }
 
@@ -116,6 +121,14 @@ scene_new_image (GLuint name, CugGLFlags flags)
 {
   return CUG_OK (
       cug_gl_image_new (scene.context, scene.gl, name, CUG_GL_TARGET_TEXTURE_2D, flags, &error));
+}
+
+void
+scene_count_notifies (gpointer object, const char *property, int *counter)
+{
+  g_autofree char *signal = g_strconcat ("notify::", property, NULL);
+
+  g_signal_connect_swapped (object, signal, G_CALLBACK (cug_test_count), counter);
 }
 
 GLuint

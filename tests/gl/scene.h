@@ -19,6 +19,12 @@ typedef struct
 
 extern Scene scene;
 
+/* Another GL context of the same kind, which is not current. */
+CugTestGL *scene_new_gl (void);
+
+/* Makes the scene's GL context current again, after a test has used another. */
+void scene_return (void);
+
 /* Runs the tests in the scene, and gives the exit status. */
 int scene_run (void);
 
@@ -38,6 +44,9 @@ void scene_settle (void);
 GLuint scene_new_texture (int width, int height, guint32 seed);
 void scene_specify_texture (GLuint name, int width, int height, guint32 seed);
 CugGLImage *scene_new_image (GLuint name, CugGLFlags flags);
+
+/* Counts the notifications of @property in @counter. */
+void scene_count_notifies (gpointer object, const char *property, int *counter);
 
 /* A buffer that holds that pattern. */
 GLuint scene_new_buffer (gsize size, guint32 seed);

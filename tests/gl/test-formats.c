@@ -30,6 +30,10 @@ check_description (const Canvas *canvas, CugGLImage *image, CugGLFlags flags)
   const Format *format = canvas->format;
   CugRoute route = canvas->target.n_samples > 0 ? CUG_ROUTE_SHADER : format->route;
 
+  /* The fake driver registers only what it can read back. */
+  if (cug_test_is_fake () && scene.api == CUG_GL_API_GLES && !canvas_is_renderable (canvas))
+    route = CUG_ROUTE_SHADER;
+
   g_assert_cmpuint (cug_gl_image_get_width (image), ==, canvas->width);
   g_assert_cmpuint (cug_gl_image_get_height (image), ==, canvas->height);
   g_assert_cmphex (cug_gl_image_get_format (image), ==, format->format);
@@ -160,9 +164,9 @@ int
 main (int argc, char **argv)
 {
   cug_test_init (&argc, &argv);
-  g_test_add_func ("/formats/table-is-whole", test_table_is_whole);
-  scene_add_for_routes ("/formats/targets", test_targets);
-  scene_add_for_routes ("/formats/allocated", test_allocated);
-  scene_add_for_routes ("/formats/cube-faces", test_cube_faces);
+  g_test_add_func ("/gl/formats/table-is-whole", test_table_is_whole);
+  scene_add_for_routes ("/gl/formats/targets", test_targets);
+  scene_add_for_routes ("/gl/formats/allocated", test_allocated);
+  scene_add_for_routes ("/gl/formats/cube-faces", test_cube_faces);
   return scene_run ();
 }
