@@ -23,7 +23,7 @@ typedef struct
   CUgraphicsResource registration;
   unsigned int map_flags;
   gboolean locks_texture;  /* of the caller's, which GL will not resize while it is registered */
-  gboolean registers_more; /* the registration has levels or layers beyond the extent */
+  gboolean registers_more; /* the registration has other levels or layers than the image's */
 
   CugMemory *pinned; /* only when staged */
 

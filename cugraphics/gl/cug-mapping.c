@@ -15,7 +15,8 @@
  * then happen inside it. GL must leave the objects alone until they are unmapped.
  *
  * Closing a mapping unmaps it as soon as its GL context is current and none of its views is
- * exported. Only [method@CuGraphics.Mapping.unmap] reports errors.
+ * exported; on the staged route that waits for what was written.
+ * Only [method@CuGraphics.Mapping.unmap] reports errors.
  *
  * ```python
  * with Cug.Mapping.new([color, depth], Cug.MapAccess.READ):

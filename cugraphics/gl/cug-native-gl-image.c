@@ -60,7 +60,7 @@ link_directly (CugNativeGLImage *self, GError **error)
       cug_gl_link_new (self->parent.parent.context, self->parent.gl, CUG_ROUTE_DIRECT, &extent);
 
   link->locks_texture = !self->parent.owns_object && texels->target != GL_RENDERBUFFER;
-  link->registers_more = texels->n_levels > 1 || texels->n_layers > extent.depth;
+  link->registers_more = texels->n_levels > 1 || texels->n_layers > 1;
   if (!cug_gl_link_register (link, texels->name, texels->target, error))
     return NULL;
   return g_steal_pointer (&link);

@@ -20,3 +20,4 @@ if build_python
                                  'depends': python_helper}
   script_tests += python_bench + {'name': 'python-calls', 'script': 'bench-python-calls.py'}
 endif
+c_tests += c_bench + {'name': 'gl-read', 'main': files('bench-gl-read.c')}

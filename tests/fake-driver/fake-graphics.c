@@ -20,6 +20,7 @@ typedef struct
 
   FakeBlock *block; /* held; of a buffer */
   GBytes *storage[FAKE_GL_MAX_LEVELS];
+  GBytes *fetched[FAKE_GL_MAX_LEVELS]; /* as the map found it, where there are several pictures */
   GPtrArray *arrays; /* held; by level, then by layer */
   unsigned n_layers;
 } Registration;
@@ -43,7 +44,10 @@ end_registration (FakeObject *object)
   g_clear_pointer (&self->block, fake_object_end_part);
   g_clear_pointer (&self->arrays, g_ptr_array_unref);
   for (unsigned i = 0; i < FAKE_GL_MAX_LEVELS; i++)
-    g_clear_pointer (&self->storage[i], g_bytes_unref);
+    {
+      g_clear_pointer (&self->storage[i], g_bytes_unref);
+      g_clear_pointer (&self->fetched[i], g_bytes_unref);
+    }
 }
 
 static const FakeClass registration_class = { FAKE_CUDA_REGISTRATION, sizeof (Registration),
@@ -238,7 +242,31 @@ fetch (Registration *self)
       memset (get_data (self, i), FAKE_POISON,
               self->block != NULL ? self->block->capacity : g_bytes_get_size (self->storage[i]));
     else
-      fake_gl_object_download (&self->gl, i, get_data (self, i));
+      {
+        fake_gl_object_download (&self->gl, i, get_data (self, i));
+        if (self->gl.n_levels > 1 || self->gl.levels[0].depth > 1)
+          self->fetched[i] = g_bytes_new (get_data (self, i), g_bytes_get_size (self->storage[i]));
+      }
+}
+
+/* Another registration of the texture may have written another of its pictures meanwhile. */
+static void
+give_back (Registration *self, unsigned level, GBytes *fetched)
+{
+  uint8_t *data = get_data (self, level);
+
+  if (fetched != NULL)
+    {
+      size_t size;
+      const uint8_t *before = g_bytes_get_data (fetched, &size);
+      g_autofree uint8_t *now = g_malloc (size);
+
+      fake_gl_object_download (&self->gl, level, now);
+      for (size_t i = 0; i < size; i++)
+        if (data[i] == before[i])
+          data[i] = now[i];
+    }
+  fake_gl_object_upload (&self->gl, level, data);
 }
 
 CUresult
@@ -279,10 +307,14 @@ cuGraphicsUnmapResources (unsigned count, CUgraphicsResource *handles, CUstream 
       self->n_unmaps++;
       set_mapped (self, false);
       set_usable (self, false);
-      if (self->access != CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY &&
-          fake_gl_object_is_reachable (&self->gl))
-        for (unsigned level = 0; level < self->gl.n_levels; level++)
-          fake_gl_object_upload (&self->gl, level, get_data (self, level));
+      for (unsigned level = 0; level < self->gl.n_levels; level++)
+        {
+          g_autoptr (GBytes) fetched = g_steal_pointer (&self->fetched[level]);
+
+          if (self->access != CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY &&
+              fake_gl_object_is_reachable (&self->gl))
+            give_back (self, level, fetched);
+        }
     }
   return CUDA_SUCCESS;
 }

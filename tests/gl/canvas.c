@@ -192,9 +192,11 @@ compare (const Canvas *self,
   double unit = get_unit (format, dtype);
   double tolerance = is_integer (format) || format->kind == KIND_FLOAT ? 0 : 3e-7;
 
-  /* GPUs widen a packed channel by repeating its bits, and GLES encodes a clear as sRGB. */
+  /* GL may widen a packed channel by repeating its bits, truncate a depth, and encode a clear. */
   if (format->kind == KIND_UNORM && format->bits[0] % 8 != 0)
     tolerance = 1.001 / MIN (get_unit (format, format->dtype), 1023);
+  if (format->format == CUG_GL_FORMAT_DEPTH_COMPONENT16)
+    tolerance = 1.01 / 65535;
   if (is_srgb (format) && scene.api == CUG_GL_API_GLES)
     tolerance = 1.001 / 255;
 

@@ -122,7 +122,7 @@ test_own_kernel (CugGLFlags flags)
   g_autoptr (CugMapping) mapping = CUG_OK (cug_mapping_new ((CugGLResource **) &pair.image, 1, CUG_MAP_ACCESS_WRITE_DISCARD, NULL, &error));
   g_autoptr (CugSurface) surface = CUG_OK (cug_mapping_get_surface (mapping, pair.image, &error));
 
-  LAUNCH
+  CUG_OK (cug_kernel_launch_with (kernel, CUG_DIMS (1), CUG_DIMS (WIDTH, HEIGHT), 0, NULL, &error, CUG_TYPE_SURFACE, surface, G_TYPE_INT, WIDTH, G_TYPE_INT, HEIGHT, G_TYPE_INT, 7, G_TYPE_INVALID));
   CUG_OK (cug_mapping_unmap (mapping, &error));
 
   g_autoptr (GBytes) written = scene_read_texture (pair.texture_name, WIDTH, HEIGHT);
