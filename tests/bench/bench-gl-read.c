@@ -30,18 +30,22 @@ picture_new (int width, int height, CugGLFormat format, CugGLFlags flags)
   Picture self = { .width = width, .height = height, .size = (gsize) width * height * 4 };
   g_autoptr (GBytes) pixels = cug_test_new_pattern (self.size, 1);
 
-  self.image = CUG_OK (cug_gl_image_new_allocated (context, gl, width, height, format, flags, &error));
+  self.image =
+      CUG_OK (cug_gl_image_new_allocated (context, gl, width, height, format, flags, &error));
   GLuint name = cug_gl_resource_get_name (CUG_GL_RESOURCE (self.image));
   glGenFramebuffers (1, &self.framebuffer);
   glBindFramebuffer (GL_FRAMEBUFFER, self.framebuffer);
-  glFramebufferTexture2D (GL_FRAMEBUFFER, is_color ? GL_COLOR_ATTACHMENT0 : GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, name, 0);
+  glFramebufferTexture2D (GL_FRAMEBUFFER, is_color ? GL_COLOR_ATTACHMENT0 : GL_DEPTH_ATTACHMENT,
+                          GL_TEXTURE_2D, name, 0);
   glBindTexture (GL_TEXTURE_2D, name);
   if (is_color)
-    glTexSubImage2D (GL_TEXTURE_2D, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, g_bytes_get_data (pixels, NULL));
+    glTexSubImage2D (GL_TEXTURE_2D, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE,
+                     g_bytes_get_data (pixels, NULL));
   else
     glClearBufferfv (GL_DEPTH, 0, &(float){ 0.25F });
 
-  self.tensor = CUG_OK (cug_tensor_new (context, cug_gl_image_get_dtype (self.image), (gint64[]){ height, width, is_color ? 4 : 1 }, 3, &error));
+  self.tensor = CUG_OK (cug_tensor_new (context, cug_gl_image_get_dtype (self.image),
+                                        (gint64[]){ height, width, is_color ? 4 : 1 }, 3, &error));
   return self;
 }
 
@@ -129,7 +133,8 @@ read_back_and_upload (gpointer data)
 {
   const Raw *raw = data;
 
-  glReadPixels (0, 0, raw->picture->width, raw->picture->height, GL_RGBA, GL_UNSIGNED_BYTE, cug_test_to_pointer (raw->source));
+  glReadPixels (0, 0, raw->picture->width, raw->picture->height, GL_RGBA, GL_UNSIGNED_BYTE,
+                cug_test_to_pointer (raw->source));
   copy_linear (data);
   CUG_TEST_CU (StreamSynchronize, raw->stream);
 }
@@ -159,7 +164,8 @@ compare_copies (void)
   g_auto (Picture) picture = picture_new (scale (3840), scale (2160), CUG_GL_FORMAT_RGBA8, 0);
   g_autoptr (CugBuffer) source = cug_test_new_buffer (context, picture.size, 1);
   g_autoptr (CugBuffer) target = CUG_OK (cug_buffer_new (context, picture.size, &error));
-  g_autoptr (CugMapping) mapping = CUG_OK (cug_mapping_new ((CugGLResource **) &picture.image, 1, CUG_MAP_ACCESS_READ, stream, &error));
+  g_autoptr (CugMapping) mapping = CUG_OK (
+      cug_mapping_new ((CugGLResource **) &picture.image, 1, CUG_MAP_ACCESS_READ, stream, &error));
   g_autoptr (CugArray) array = CUG_OK (cug_mapping_get_array (mapping, picture.image, &error));
   Raw raw = raw_new (&picture, source, target);
   CugBenchSide sides[] = {
@@ -252,7 +258,9 @@ compare_views (void)
   if (!cug_bench_wants (few) && !cug_bench_wants (many))
     return;
   for (int i = 0; i < 2 * MANY_VIEWS; i++)
-    pictures[i] = picture_new (scale (480), scale (360), i % 2 == 0 ? CUG_GL_FORMAT_RGBA8 : CUG_GL_FORMAT_DEPTH_COMPONENT24, 0);
+    pictures[i] =
+        picture_new (scale (480), scale (360),
+                     i % 2 == 0 ? CUG_GL_FORMAT_RGBA8 : CUG_GL_FORMAT_DEPTH_COMPONENT24, 0);
 
   CugBenchSide sides[] = {
     { "one by one", read_batch, &(Batch){ pictures, 2 * FEW_VIEWS, 0 } },
@@ -276,7 +284,8 @@ compare_staged (const char *name, int width, int height)
   if (!cug_bench_wants (name))
     return;
 
-  g_auto (Picture) picture = picture_new (scale (width), scale (height), CUG_GL_FORMAT_RGBA8, CUG_GL_FLAGS_FORCE_STAGED);
+  g_auto (Picture) picture =
+      picture_new (scale (width), scale (height), CUG_GL_FORMAT_RGBA8, CUG_GL_FLAGS_FORCE_STAGED);
   g_autoptr (CugBuffer) pinned = CUG_OK (cug_buffer_new_pinned (context, picture.size, &error));
   g_autoptr (CugBuffer) target = CUG_OK (cug_buffer_new (context, picture.size, &error));
   Raw raw = raw_new (&picture, pinned, target);

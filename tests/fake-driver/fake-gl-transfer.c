@@ -24,20 +24,43 @@ static const Setting settings[] = {
   { GL_PACK_SWAP_BYTES, GL_UNPACK_SWAP_BYTES },
 };
 
+/* Only a compatibility profile has these. */
+static const GLenum scale_names[] = { GL_RED_SCALE, GL_GREEN_SCALE, GL_BLUE_SCALE, GL_ALPHA_SCALE };
+
 typedef struct
 {
   GLint values[G_N_ELEMENTS (settings)];
   GLuint buffer;
+  GLfloat scales[G_N_ELEMENTS (scale_names)];
 } PixelStore;
 
 static PixelStore
 get_tight_store (void)
 {
-  PixelStore store = { 0 };
+  PixelStore store = { .scales = { 1, 1, 1, 1 } };
 
   for (size_t i = 0; i < G_N_ELEMENTS (settings); i++)
     store.values[i] = settings[i].value;
   return store;
+}
+
+static void
+exchange_scales (PixelStore *store)
+{
+  GLint profile = 0;
+
+  if (epoxy_is_desktop_gl ())
+    glGetIntegerv (GL_CONTEXT_PROFILE_MASK, &profile);
+  if (!(profile & GL_CONTEXT_COMPATIBILITY_PROFILE_BIT))
+    return;
+
+  for (size_t i = 0; i < G_N_ELEMENTS (scale_names); i++)
+    {
+      GLfloat scale = store->scales[i];
+
+      glGetFloatv (scale_names[i], &store->scales[i]);
+      glPixelTransferf (scale_names[i], scale);
+    }
 }
 
 static void
@@ -53,6 +76,7 @@ exchange_store (PixelStore *store, bool packs)
       glGetIntegerv (name, &store->values[i]);
       glPixelStorei (name, value);
     }
+  exchange_scales (store);
   store->buffer = fake_gl_bind (packs ? GL_PIXEL_PACK_BUFFER : GL_PIXEL_UNPACK_BUFFER, store->buffer);
 }
 
@@ -192,6 +216,30 @@ read_layer_on_gles (const FakeGLObject *self, unsigned index, int layer, uint8_t
       }
 }
 
+/* A framebuffer takes a later level only of a mipmap that is complete. */
+static GLint
+exchange_max_level (const FakeGLObject *self, GLint level)
+{
+  GLuint old = fake_gl_bind (self->target, self->name);
+  GLint old_level;
+
+  glGetTexParameteriv (self->target, GL_TEXTURE_MAX_LEVEL, &old_level);
+  glTexParameteri (self->target, GL_TEXTURE_MAX_LEVEL, level);
+  fake_gl_bind (self->target, old);
+  return old_level;
+}
+
+static void
+download_on_gles (const FakeGLObject *self, unsigned level, uint8_t *data)
+{
+  GLint max_level = level > 0 ? exchange_max_level (self, (GLint) level) : 0;
+
+  for (int layer = 0; layer < self->levels[level].depth; layer++)
+    read_layer_on_gles (self, level, layer, data + layer * get_layer_size (self, level));
+  if (level > 0)
+    exchange_max_level (self, max_level);
+}
+
 static void
 download_texture (const FakeGLObject *self, unsigned level, uint8_t *data)
 {
@@ -305,8 +353,7 @@ fake_gl_object_download (const FakeGLObject *self, unsigned level, uint8_t *data
 
   exchange_store (&store, true);
   if (!epoxy_is_desktop_gl ())
-    for (int layer = 0; layer < self->levels[level].depth; layer++)
-      read_layer_on_gles (self, level, layer, data + layer * get_layer_size (self, level));
+    download_on_gles (self, level, data);
   else if (self->target != GL_RENDERBUFFER)
     download_texture (self, level, data);
   else

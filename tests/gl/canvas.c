@@ -130,10 +130,10 @@ store_half (double value)
   return (value < 0) << 15 | (exponent + 14) << 10 | ((int) (fraction * 2048) & 1023);
 }
 
-#define FOR_EACH_PLAIN_TYPE(X)                                                                \
-  X (UINT8, guint8)                                                                           \
-  X (INT8, gint8) X (UINT16, guint16) X (INT16, gint16) X (UINT32, guint32) X (INT32, gint32) \
-      X (FLOAT32, float)
+#define FOR_EACH_PLAIN_TYPE(X) \
+  X (UINT8, guint8)            \
+  X (INT8, gint8)              \
+  X (UINT16, guint16) X (INT16, gint16) X (UINT32, guint32) X (INT32, gint32) X (FLOAT32, float)
 
 static double
 load (CugDType dtype, gconstpointer data, int index)

@@ -13,7 +13,8 @@ wrap (GLuint name, CugGLFlags flags)
 static GBytes *
 read_all (CugGLBuffer *buffer)
 {
-  g_autoptr (CugTensor) tensor = CUG_OK (cug_gl_buffer_read (buffer, CUG_DTYPE_AUTO, 0, -1, NULL, &error));
+  g_autoptr (CugTensor) tensor =
+      CUG_OK (cug_gl_buffer_read (buffer, CUG_DTYPE_AUTO, 0, -1, NULL, &error));
 
   return CUG_OK (cug_tensor_read (tensor, NULL, &error));
 }
@@ -25,7 +26,8 @@ check_round_trip (CugGLBuffer *buffer, CugGLFlags flags)
   g_autoptr (CugTensor) tensor = scene_new_pattern (SIZE / 4, 1, 2);
 
   g_assert_cmpuint (cug_gl_buffer_get_size (buffer), ==, SIZE);
-  g_assert_cmpint (cug_gl_resource_get_route (CUG_GL_RESOURCE (buffer)), ==, scene_expect_route (flags, CUG_ROUTE_DIRECT));
+  g_assert_cmpint (cug_gl_resource_get_route (CUG_GL_RESOURCE (buffer)), ==,
+                   scene_expect_route (flags, CUG_ROUTE_DIRECT));
   CUG_OK (cug_gl_buffer_write (buffer, tensor, 0, NULL, &error));
   g_assert_true (scene_is_pattern (scene_read_buffer (name, SIZE), 2));
   g_assert_true (scene_is_pattern (read_all (buffer), 2));
@@ -34,7 +36,8 @@ check_round_trip (CugGLBuffer *buffer, CugGLFlags flags)
 static void
 test_kinds (CugGLFlags flags)
 {
-  static const GLenum targets[] = { GL_ARRAY_BUFFER, GL_PIXEL_PACK_BUFFER, GL_SHADER_STORAGE_BUFFER };
+  static const GLenum targets[] = { GL_ARRAY_BUFFER, GL_PIXEL_PACK_BUFFER,
+                                    GL_SHADER_STORAGE_BUFFER };
   g_autoptr (GBytes) data = cug_test_new_pattern (SIZE, 1);
 
   for (gsize i = 0; i < G_N_ELEMENTS (targets); i++)
@@ -67,7 +70,8 @@ test_immutable (CugGLFlags flags)
 static void
 test_allocated (CugGLFlags flags)
 {
-  CugGLBuffer *buffer = CUG_OK (cug_gl_buffer_new_allocated (scene.context, scene.gl, SIZE, flags, &error));
+  CugGLBuffer *buffer =
+      CUG_OK (cug_gl_buffer_new_allocated (scene.context, scene.gl, SIZE, flags, &error));
   GLuint name = cug_gl_resource_get_name (CUG_GL_RESOURCE (buffer));
 
   check_round_trip (buffer, flags);
@@ -91,7 +95,8 @@ test_offsets (CugGLFlags flags)
   g_autoptr (GBytes) written = scene_read_buffer (name, SIZE);
   g_assert_cmpmem (g_bytes_get_data (written, NULL), SIZE, expected, SIZE);
 
-  g_autoptr (CugTensor) floats = CUG_OK (cug_gl_buffer_read (buffer, CUG_DTYPE_FLOAT32, 101, 24, NULL, &error));
+  g_autoptr (CugTensor) floats =
+      CUG_OK (cug_gl_buffer_read (buffer, CUG_DTYPE_FLOAT32, 101, 24, NULL, &error));
   g_assert_cmpuint (cug_tensor_get_n_elements (floats), ==, 6);
   g_assert_true (scene_is_pattern (CUG_OK (cug_tensor_read (floats, NULL, &error)), 4));
 
@@ -112,7 +117,8 @@ test_grows (CugGLFlags flags)
   g_assert_true (scene_is_pattern (read_all (buffer), 5));
   glBufferData (GL_ARRAY_BUFFER, 90001, g_bytes_get_data (larger, NULL), GL_DYNAMIC_DRAW);
 
-  g_autoptr (CugMapping) mapping = CUG_OK (cug_mapping_new ((CugGLResource **) &buffer, 1, CUG_MAP_ACCESS_READ, NULL, &error));
+  g_autoptr (CugMapping) mapping =
+      CUG_OK (cug_mapping_new ((CugGLResource **) &buffer, 1, CUG_MAP_ACCESS_READ, NULL, &error));
   g_autoptr (CugBuffer) view = CUG_OK (cug_mapping_get_buffer (mapping, buffer, &error));
   g_assert_cmpuint (cug_buffer_get_size (view), ==, 90001);
   g_assert_true (cug_test_holds_pattern (view, 6, NULL));
@@ -127,15 +133,20 @@ test_errors (CugGLFlags flags)
   g_autoptr (CugGLBuffer) buffer = wrap (name, flags);
   g_autoptr (CugTensor) tensor = scene_new_pattern (2, 1, 0);
   g_autoptr (CugBuffer) memory = cug_test_new_buffer (scene.context, 64, 0);
-  g_autoptr (CugTensor) gapped = CUG_OK (cug_tensor_new_for_buffer (memory, 0, CUG_DTYPE_UINT8, (gint64[]){ 4 }, 1, (gint64[]){ 2 }, 1, &error));
+  g_autoptr (CugTensor) gapped =
+      CUG_OK (cug_tensor_new_for_buffer (memory, 0, CUG_DTYPE_UINT8, (gint64[]){ 4 }, 1,
+                                         (gint64[]){ 2 }, 1, &error));
 
-  CUG_FAILS_WITH (cug_gl_buffer_write (buffer, tensor, SIZE - 7, NULL, &error), INVALID_ARGUMENT, "do not fit");
+  CUG_FAILS_WITH (cug_gl_buffer_write (buffer, tensor, SIZE - 7, NULL, &error), INVALID_ARGUMENT,
+                  "do not fit");
   CUG_FAILS (cug_gl_buffer_read_into (buffer, tensor, G_MAXSIZE, NULL, &error), INVALID_ARGUMENT);
   CUG_FAILS (cug_gl_buffer_read (buffer, 0, 0, -2, NULL, &error), INVALID_ARGUMENT);
   CUG_FAILS (cug_gl_buffer_read (buffer, 0, SIZE + 1, -1, NULL, &error), INVALID_ARGUMENT);
   CUG_FAILS (cug_gl_buffer_read (buffer, 99, 0, -1, NULL, &error), INVALID_ARGUMENT);
-  CUG_FAILS_WITH (cug_gl_buffer_read (buffer, CUG_DTYPE_FLOAT32, 1, -1, NULL, &error), INVALID_ARGUMENT, "multiple of 4");
-  CUG_FAILS_WITH (cug_gl_buffer_write (buffer, gapped, 0, NULL, &error), INVALID_ARGUMENT, "contiguous");
+  CUG_FAILS_WITH (cug_gl_buffer_read (buffer, CUG_DTYPE_FLOAT32, 1, -1, NULL, &error),
+                  INVALID_ARGUMENT, "multiple of 4");
+  CUG_FAILS_WITH (cug_gl_buffer_write (buffer, gapped, 0, NULL, &error), INVALID_ARGUMENT,
+                  "contiguous");
 
   glMapBufferRange (GL_ARRAY_BUFFER, 0, SIZE, GL_MAP_READ_BIT);
   CUG_FAILS_WITH (cug_gl_buffer_write (buffer, tensor, 0, NULL, &error), BUSY, "glUnmapBuffer");
@@ -145,12 +156,16 @@ test_errors (CugGLFlags flags)
   glDeleteBuffers (1, &name);
   CUG_FAILS (cug_gl_buffer_write (buffer, tensor, 0, NULL, &error), GL_STALE);
 
-  CUG_FAILS_WITH (cug_gl_buffer_new (scene.context, scene.gl, name, flags, &error), INVALID_ARGUMENT, "has no buffer");
+  CUG_FAILS_WITH (cug_gl_buffer_new (scene.context, scene.gl, name, flags, &error),
+                  INVALID_ARGUMENT, "has no buffer");
   glGenBuffers (1, &name);
   glBindBuffer (GL_ARRAY_BUFFER, name);
-  CUG_FAILS_WITH (cug_gl_buffer_new (scene.context, scene.gl, name, flags, &error), INVALID_ARGUMENT, "no storage");
-  CUG_FAILS (cug_gl_buffer_new_allocated (scene.context, scene.gl, 0, flags, &error), INVALID_ARGUMENT);
-  CUG_FAILS (cug_gl_buffer_new_allocated (scene.context, scene.gl, (gsize) 1 << 60, flags, &error), OUT_OF_MEMORY);
+  CUG_FAILS_WITH (cug_gl_buffer_new (scene.context, scene.gl, name, flags, &error),
+                  INVALID_ARGUMENT, "no storage");
+  CUG_FAILS (cug_gl_buffer_new_allocated (scene.context, scene.gl, 0, flags, &error),
+             INVALID_ARGUMENT);
+  CUG_FAILS (cug_gl_buffer_new_allocated (scene.context, scene.gl, (gsize) 1 << 60, flags, &error),
+             OUT_OF_MEMORY);
 }
 
 int

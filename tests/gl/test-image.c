@@ -14,14 +14,16 @@ get_byte (GBytes *bytes, gsize index)
 static CugGLImage *
 allocate (int width, int height, CugGLFormat format, CugGLFlags flags)
 {
-  return CUG_OK (cug_gl_image_new_allocated (scene.context, scene.gl, width, height, format, flags, &error));
+  return CUG_OK (
+      cug_gl_image_new_allocated (scene.context, scene.gl, width, height, format, flags, &error));
 }
 
 static GBytes *
 read_back (CugGLImage *image)
 {
   return scene_read_texture (cug_gl_resource_get_name (CUG_GL_RESOURCE (image)),
-                             (int) cug_gl_image_get_width (image), (int) cug_gl_image_get_height (image));
+                             (int) cug_gl_image_get_width (image),
+                             (int) cug_gl_image_get_height (image));
 }
 
 static void
@@ -56,7 +58,8 @@ test_packed_rgb (CugGLFlags flags)
 {
   g_autoptr (CugGLImage) image = allocate (WIDTH, HEIGHT, CUG_GL_FORMAT_RGB8, flags);
   g_autoptr (GBytes) pixels = cug_test_new_pattern ((gsize) WIDTH * HEIGHT * 3, 2);
-  g_autoptr (CugTensor) tensor = scene_new_tensor (CUG_DTYPE_UINT8, WIDTH, HEIGHT, 3, g_bytes_get_data (pixels, NULL));
+  g_autoptr (CugTensor) tensor =
+      scene_new_tensor (CUG_DTYPE_UINT8, WIDTH, HEIGHT, 3, g_bytes_get_data (pixels, NULL));
 
   CUG_OK (cug_gl_image_write (image, tensor, NULL, NULL, &error));
   g_autoptr (GBytes) written = read_back (image);
@@ -75,8 +78,10 @@ check_strides (CugGLImage *image, int width, const gint64 strides[3], gsize offs
   g_autoptr (GBytes) bytes = cug_test_new_pattern (size, 3);
   g_autoptr (CugBuffer) source = cug_test_new_buffer (scene.context, size, 3);
   g_autoptr (CugBuffer) target = cug_test_new_buffer (scene.context, size, 4);
-  g_autoptr (CugTensor) from = CUG_OK (cug_tensor_new_for_buffer (source, offset, CUG_DTYPE_UINT8, shape, 3, strides, 3, &error));
-  g_autoptr (CugTensor) to = CUG_OK (cug_tensor_new_for_buffer (target, offset, CUG_DTYPE_UINT8, shape, 3, strides, 3, &error));
+  g_autoptr (CugTensor) from = CUG_OK (
+      cug_tensor_new_for_buffer (source, offset, CUG_DTYPE_UINT8, shape, 3, strides, 3, &error));
+  g_autoptr (CugTensor) to = CUG_OK (
+      cug_tensor_new_for_buffer (target, offset, CUG_DTYPE_UINT8, shape, 3, strides, 3, &error));
 
   CUG_OK (cug_gl_image_write (image, from, NULL, NULL, &error));
   CUG_OK (cug_gl_image_read_into (image, to, NULL, NULL, &error));
@@ -85,7 +90,8 @@ check_strides (CugGLImage *image, int width, const gint64 strides[3], gsize offs
   g_autoptr (GBytes) read = CUG_OK (cug_buffer_read (target, 0, -1, NULL, &error));
   for (int i = 0; i < width * HEIGHT * 4; i++)
     {
-      gsize place = offset + i / 4 / width * strides[0] + i / 4 % width * strides[1] + i % 4 * strides[2];
+      gsize place =
+          offset + i / 4 / width * strides[0] + i / 4 % width * strides[1] + i % 4 * strides[2];
 
       g_assert_cmpint (get_byte (written, i), ==, get_byte (bytes, place));
       g_assert_cmpint (get_byte (read, place), ==, get_byte (bytes, place));
@@ -170,7 +176,9 @@ test_frame (CugGLFlags flags)
   g_autoptr (CugGLImage) image = allocate (4, 2, CUG_GL_FORMAT_RGBA8, flags);
 
   CUG_OK (cug_buffer_write_data (buffer, nv12, sizeof nv12, 0, NULL, &error));
-  g_autoptr (CugFrame) frame = CUG_OK (cug_frame_new_for_buffer (buffer, CUG_FRAME_FORMAT_NV12, CUG_COLOR_SPACE_BT601_FULL, 4, 2, NULL, 0, &error));
+  g_autoptr (CugFrame) frame =
+      CUG_OK (cug_frame_new_for_buffer (buffer, CUG_FRAME_FORMAT_NV12, CUG_COLOR_SPACE_BT601_FULL,
+                                        4, 2, NULL, 0, &error));
   CUG_OK (cug_gl_image_write_frame (image, frame, NULL, NULL, &error));
 
   g_autoptr (GBytes) written = read_back (image);
@@ -184,7 +192,8 @@ test_depth_comparison (CugGLFlags flags)
   g_auto (Canvas) canvas = { 0 };
   GLint mode = GL_NONE;
 
-  g_assert_true (canvas_init (&canvas, &(Target){ "2d", CUG_GL_TARGET_TEXTURE_2D }, format_find (CUG_GL_FORMAT_DEPTH24_STENCIL8)));
+  g_assert_true (canvas_init (&canvas, &(Target){ "2d", CUG_GL_TARGET_TEXTURE_2D },
+                              format_find (CUG_GL_FORMAT_DEPTH24_STENCIL8)));
   canvas_paint (&canvas, 0, 8);
   glTexParameteri (GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
   glTexParameteri (GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_R, GL_ONE);
@@ -217,7 +226,8 @@ test_compressed (CugGLFlags flags)
   g_assert_cmpint (cug_gl_image_get_format (image), ==, CUG_GL_FORMAT_OTHER);
   for (int i = 0; i < 16; i++)
     g_assert_cmpint (get_byte (read, i), ==, block[i % 2]);
-  CUG_FAILS_WITH (cug_gl_image_write (image, tensor, NULL, NULL, &error), NOT_SUPPORTED, "cannot render");
+  CUG_FAILS_WITH (cug_gl_image_write (image, tensor, NULL, NULL, &error), NOT_SUPPORTED,
+                  "cannot render");
 }
 
 static void
@@ -240,8 +250,11 @@ check_odd_level (GLuint name, int width, CugGLFlags flags)
   g_autoptr (GBytes) pixels = cug_test_new_pattern ((gsize) width * 3 * 4, 10);
   g_autoptr (CugTensor) tensor = scene_new_pattern (width, 3, 11);
 
-  glTexImage2D (GL_TEXTURE_2D, 1, GL_RGBA8, width, 3, 0, GL_RGBA, GL_UNSIGNED_BYTE, g_bytes_get_data (pixels, NULL));
-  g_autoptr (CugGLImage) image = CUG_OK (cug_gl_image_new_for_layer (scene.context, scene.gl, name, CUG_GL_TARGET_TEXTURE_2D, 1, 0, flags, &error));
+  glTexImage2D (GL_TEXTURE_2D, 1, GL_RGBA8, width, 3, 0, GL_RGBA, GL_UNSIGNED_BYTE,
+                g_bytes_get_data (pixels, NULL));
+  g_autoptr (CugGLImage) image =
+      CUG_OK (cug_gl_image_new_for_layer (scene.context, scene.gl, name, CUG_GL_TARGET_TEXTURE_2D,
+                                          1, 0, flags, &error));
   g_assert_true (scene_is_pattern (scene_read_image (image, NULL), 10));
   CUG_OK (cug_gl_image_write (image, tensor, NULL, NULL, &error));
   g_assert_true (scene_is_pattern (scene_read_image (image, NULL), 11));
@@ -265,7 +278,9 @@ test_odd_levels (CugGLFlags flags)
 static void
 check_refused (GLuint name, CugGLTarget target, guint level, guint layer, const char *words)
 {
-  CUG_FAILS_WITH (cug_gl_image_new_for_layer (scene.context, scene.gl, name, target, level, layer, 0, &error), INVALID_ARGUMENT, words);
+  CUG_FAILS_WITH (cug_gl_image_new_for_layer (scene.context, scene.gl, name, target, level, layer,
+                                              0, &error),
+                  INVALID_ARGUMENT, words);
   assert_no_gl_error ();
 }
 
@@ -300,7 +315,9 @@ test_wrong_objects (void)
 static void
 check_not_allocated (guint width, CugGLFormat format, CugGLFlags flags, const char *words)
 {
-  CUG_FAILS_WITH (cug_gl_image_new_allocated (scene.context, scene.gl, width, 1, format, flags, &error), INVALID_ARGUMENT, words);
+  CUG_FAILS_WITH (cug_gl_image_new_allocated (scene.context, scene.gl, width, 1, format, flags,
+                                              &error),
+                  INVALID_ARGUMENT, words);
   assert_no_gl_error ();
 }
 
@@ -317,7 +334,8 @@ test_wrong_arguments (void)
   check_not_allocated (G_MAXUINT, CUG_GL_FORMAT_R8, 0, "size");
   check_not_allocated (1, CUG_GL_FORMAT_OTHER, 0, "format");
   check_not_allocated (1, GL_LUMINANCE, 0, "format");
-  check_not_allocated (1, CUG_GL_FORMAT_R8, CUG_GL_FLAGS_REQUIRE_DIRECT | CUG_GL_FLAGS_FORCE_STAGED, "flags");
+  check_not_allocated (1, CUG_GL_FORMAT_R8, CUG_GL_FLAGS_REQUIRE_DIRECT | CUG_GL_FLAGS_FORCE_STAGED,
+                       "flags");
 
   CUG_FAILS (cug_gl_image_write (image, small, NULL, NULL, &error), INVALID_ARGUMENT);
   CUG_FAILS (cug_gl_image_read_into (image, small, NULL, NULL, &error), INVALID_ARGUMENT);
@@ -367,7 +385,8 @@ test_new_storage (CugGLFlags flags)
   int n_formats_seen = 0;
   int n_routes = 0;
 
-  g_assert_true (canvas_init (&canvas, &(Target){ "renderbuffer", CUG_GL_TARGET_RENDERBUFFER }, format_find (CUG_GL_FORMAT_RGBA8)));
+  g_assert_true (canvas_init (&canvas, &(Target){ "renderbuffer", CUG_GL_TARGET_RENDERBUFFER },
+                              format_find (CUG_GL_FORMAT_RGBA8)));
   g_autoptr (CugGLImage) image = canvas_new_image (&canvas, flags);
   scene_count_notifies (image, "format", &n_formats_seen);
   scene_count_notifies (image, "route", &n_routes);
@@ -481,9 +500,17 @@ static guint64
 count_costly_calls (const FakeCuda *fake, gboolean with_copies_and_waits)
 {
   static const char *const calls[] = {
-    "cuMemAlloc", "cuMemAllocFromPoolAsync", "cuMemHostAlloc", "cuArray3DCreate",
-    "cuSurfObjectCreate", "cuEventCreate", "cuModuleLoadDataEx", "cuMemcpy2DAsync",
-    "cuGraphicsGLRegisterImage", "cuGraphicsUnregisterResource", "cuCtxSynchronize",
+    "cuMemAlloc",
+    "cuMemAllocFromPoolAsync",
+    "cuMemHostAlloc",
+    "cuArray3DCreate",
+    "cuSurfObjectCreate",
+    "cuEventCreate",
+    "cuModuleLoadDataEx",
+    "cuMemcpy2DAsync",
+    "cuGraphicsGLRegisterImage",
+    "cuGraphicsUnregisterResource",
+    "cuCtxSynchronize",
   };
   static const char *const staging_calls[] = { "cuMemcpy3DAsync", "cuMemcpyAsync",
                                                "cuStreamSynchronize", "cuEventSynchronize" };

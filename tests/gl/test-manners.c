@@ -55,12 +55,12 @@ take_snapshot (void)
 }
 
 /* Asserts that @call succeeds, and keeps the state and a pending error, or the lack of one. */
-#define POLITELY(call)                                    \
-  ({                                                      \
-    const Snapshot before = begin_call ();                \
-    __auto_type outcome = CUG_OK (call);                  \
-    end_call (&before);                                   \
-    outcome;                                              \
+#define POLITELY(call)                     \
+  ({                                       \
+    const Snapshot before = begin_call (); \
+    __auto_type outcome = CUG_OK (call);   \
+    end_call (&before);                    \
+    outcome;                               \
   })
 
 static GLenum pending_error;
@@ -130,8 +130,8 @@ static void
 make_hostile (gboolean is_hostile)
 {
   static const GLenum counts[] = {
-    GL_PACK_ROW_LENGTH, GL_PACK_SKIP_PIXELS, GL_PACK_SKIP_ROWS, GL_PACK_SWAP_BYTES,
-    GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS, GL_UNPACK_SKIP_IMAGES,
+    GL_PACK_ROW_LENGTH,     GL_PACK_SKIP_PIXELS,   GL_PACK_SKIP_ROWS,   GL_PACK_SWAP_BYTES,
+    GL_UNPACK_ROW_LENGTH,   GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS, GL_UNPACK_SKIP_IMAGES,
     GL_UNPACK_IMAGE_HEIGHT, GL_UNPACK_SWAP_BYTES,
   };
 
@@ -160,7 +160,9 @@ make_hostile (gboolean is_hostile)
   glStencilFunc (GL_NEVER, 0, 0);
   glSampleCoverage (0, GL_FALSE);
   glSampleMaski (0, 0);
-  if (scene.api != CUG_GL_API_GLES)
+  if (scene.api == CUG_GL_API_GLES)
+    glEnable (GL_FRAMEBUFFER_SRGB);
+  else
     {
       glPolygonMode (GL_FRONT_AND_BACK, GL_POINT);
       glLogicOp (GL_CLEAR);
@@ -184,9 +186,12 @@ check_image (const Target *target, CugGLFormat format, CugGLFlags flags)
   g_autoptr (CugTensor) source = canvas_new_tensor (&canvas, 2);
 
   make_hostile (TRUE);
-  CugGLImage *image = POLITELY (cug_gl_image_new_for_layer (scene.context, scene.gl, canvas.name, target->target, target->level, target->layer, flags, &error));
+  CugGLImage *image =
+      POLITELY (cug_gl_image_new_for_layer (scene.context, scene.gl, canvas.name, target->target,
+                                            target->level, target->layer, flags, &error));
   g_autoptr (CugTensor) first = POLITELY (cug_gl_image_read (image, NULL, NULL, &error));
-  g_autoptr (CugMapping) mapping = POLITELY (cug_mapping_new ((CugGLResource **) &image, 1, CUG_MAP_ACCESS_READ_WRITE, NULL, &error));
+  g_autoptr (CugMapping) mapping = POLITELY (
+      cug_mapping_new ((CugGLResource **) &image, 1, CUG_MAP_ACCESS_READ_WRITE, NULL, &error));
   POLITELY (cug_gl_image_write (image, source, NULL, NULL, &error));
   POLITELY (cug_mapping_unmap (mapping, &error));
   g_autoptr (CugTensor) second = POLITELY (cug_gl_image_read (image, NULL, NULL, &error));
@@ -204,12 +209,17 @@ check_allocated (CugGLFlags flags)
   g_autoptr (CugTensor) source = scene_new_pattern (5, 3, 3);
 
   make_hostile (TRUE);
-  g_autoptr (CugGLImage) image = POLITELY (cug_gl_image_new_allocated (scene.context, scene.gl, 5, 3, CUG_GL_FORMAT_RGBA8, flags, &error));
-  g_autoptr (CugGLBuffer) buffer = POLITELY (cug_gl_buffer_new_allocated (scene.context, scene.gl, 60, flags, &error));
+  g_autoptr (CugGLImage) image =
+      POLITELY (cug_gl_image_new_allocated (scene.context, scene.gl, 5, 3, CUG_GL_FORMAT_RGBA8,
+                                            flags, &error));
+  g_autoptr (CugGLBuffer) buffer =
+      POLITELY (cug_gl_buffer_new_allocated (scene.context, scene.gl, 60, flags, &error));
   POLITELY (cug_gl_image_write (image, source, NULL, NULL, &error));
   POLITELY (cug_gl_buffer_write (buffer, source, 0, NULL, &error));
   g_autoptr (CugTensor) read = POLITELY (cug_gl_buffer_read (buffer, 0, 0, -1, NULL, &error));
-  POLITELY (!cug_gl_image_new (scene.context, scene.gl, cug_gl_resource_get_name (CUG_GL_RESOURCE (image)), CUG_GL_TARGET_TEXTURE_3D, flags, NULL));
+  POLITELY (!cug_gl_image_new (scene.context, scene.gl,
+                               cug_gl_resource_get_name (CUG_GL_RESOURCE (image)),
+                               CUG_GL_TARGET_TEXTURE_3D, flags, NULL));
   make_hostile (FALSE);
 
   g_assert_true (scene_is_pattern (CUG_OK (cug_tensor_read (read, NULL, &error)), 3));
@@ -249,7 +259,9 @@ test_pending_error (CugGLFlags flags)
 static void
 test_deleted_program (void)
 {
-  g_autoptr (CugGLImage) image = CUG_OK (cug_gl_image_new_allocated (scene.context, scene.gl, 2, 2, CUG_GL_FORMAT_DEPTH_COMPONENT16, 0, &error));
+  g_autoptr (CugGLImage) image =
+      CUG_OK (cug_gl_image_new_allocated (scene.context, scene.gl, 2, 2,
+                                          CUG_GL_FORMAT_DEPTH_COMPONENT16, 0, &error));
   GLint program = 0;
 
   use_own_program ();

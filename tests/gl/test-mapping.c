@@ -22,7 +22,8 @@ pair_new (CugGLFlags flags)
   Pair self = { scene_new_texture (WIDTH, HEIGHT, 1), scene_new_buffer (SIZE, 2) };
 
   self.image = scene_new_image (self.texture_name, flags);
-  self.buffer = CUG_OK (cug_gl_buffer_new (scene.context, scene.gl, self.buffer_name, flags, &error));
+  self.buffer =
+      CUG_OK (cug_gl_buffer_new (scene.context, scene.gl, self.buffer_name, flags, &error));
   return self;
 }
 
@@ -119,10 +120,14 @@ test_own_kernel (CugGLFlags flags)
   g_auto (Pair) pair = pair_new (flags);
   g_autoptr (CugModule) module = CUG_OK (cug_module_compile (scene.context, source, &error));
   g_autoptr (CugKernel) kernel = CUG_OK (cug_module_get_kernel (module, "gradient", &error));
-  g_autoptr (CugMapping) mapping = CUG_OK (cug_mapping_new ((CugGLResource **) &pair.image, 1, CUG_MAP_ACCESS_WRITE_DISCARD, NULL, &error));
+  g_autoptr (CugMapping) mapping =
+      CUG_OK (cug_mapping_new ((CugGLResource **) &pair.image, 1, CUG_MAP_ACCESS_WRITE_DISCARD,
+                               NULL, &error));
   g_autoptr (CugSurface) surface = CUG_OK (cug_mapping_get_surface (mapping, pair.image, &error));
 
-  CUG_OK (cug_kernel_launch_with (kernel, CUG_DIMS (1), CUG_DIMS (WIDTH, HEIGHT), 0, NULL, &error, CUG_TYPE_SURFACE, surface, G_TYPE_INT, WIDTH, G_TYPE_INT, HEIGHT, G_TYPE_INT, 7, G_TYPE_INVALID));
+  CUG_OK (cug_kernel_launch_with (kernel, CUG_DIMS (1), CUG_DIMS (WIDTH, HEIGHT), 0, NULL, &error,
+                                  CUG_TYPE_SURFACE, surface, G_TYPE_INT, WIDTH, G_TYPE_INT, HEIGHT,
+                                  G_TYPE_INT, 7, G_TYPE_INVALID));
   CUG_OK (cug_mapping_unmap (mapping, &error));
 
   g_autoptr (GBytes) written = scene_read_texture (pair.texture_name, WIDTH, HEIGHT);
@@ -150,9 +155,11 @@ test_color_and_depth (CugGLFlags flags)
   g_autoptr (CugTensor) new_depth = canvas_new_tensor (&depth, 3);
   guint64 n_maps = fake != NULL ? fake->count_calls ("cuGraphicsMapResources") : 0;
 
-  g_autoptr (CugMapping) mapping = CUG_OK (cug_mapping_new_full (
-      (CugGLResource *[]){ CUG_GL_RESOURCE (color_image), CUG_GL_RESOURCE (depth_image) }, 2,
-      (CugMapAccess[]){ CUG_MAP_ACCESS_READ, CUG_MAP_ACCESS_READ_WRITE }, 2, NULL, &error));
+  g_autoptr (CugMapping) mapping = CUG_OK (
+      cug_mapping_new_full ((CugGLResource *[]){ CUG_GL_RESOURCE (color_image),
+                                                 CUG_GL_RESOURCE (depth_image) },
+                            2, (CugMapAccess[]){ CUG_MAP_ACCESS_READ, CUG_MAP_ACCESS_READ_WRITE },
+                            2, NULL, &error));
   g_autoptr (CugTensor) colors = CUG_OK (cug_gl_image_read (color_image, NULL, NULL, &error));
   g_autoptr (CugTensor) depths = CUG_OK (cug_gl_image_read (depth_image, NULL, NULL, &error));
   CUG_OK (cug_gl_image_write (depth_image, new_depth, NULL, NULL, &error));
@@ -175,7 +182,8 @@ test_read_only (CugGLFlags flags)
   g_autoptr (CugArray) array = CUG_OK (cug_mapping_get_array (mapping, pair.image, &error));
   g_autoptr (CugBuffer) memory = CUG_OK (cug_mapping_get_buffer (mapping, pair.buffer, &error));
 
-  CUG_FAILS_WITH (cug_gl_image_write (pair.image, tensor, NULL, NULL, &error), INVALID_ARGUMENT, "reading only");
+  CUG_FAILS_WITH (cug_gl_image_write (pair.image, tensor, NULL, NULL, &error), INVALID_ARGUMENT,
+                  "reading only");
   CUG_FAILS (cug_gl_buffer_write (pair.buffer, tensor, 0, NULL, &error), INVALID_ARGUMENT);
   CUG_FAILS (cug_array_copy_from_tensor (array, tensor, NULL, &error), INVALID_ARGUMENT);
   CUG_FAILS (cug_buffer_fill (memory, 0, NULL, &error), INVALID_ARGUMENT);
@@ -210,13 +218,15 @@ test_wrong_arguments (void)
 {
   g_auto (Pair) pair = pair_new (0);
   g_autoptr (CugContext) context = cug_test_new_context ();
-  g_autoptr (CugGLBuffer) stranger = CUG_OK (cug_gl_buffer_new_allocated (context, scene.gl, 4, 0, &error));
+  g_autoptr (CugGLBuffer) stranger =
+      CUG_OK (cug_gl_buffer_new_allocated (context, scene.gl, 4, 0, &error));
   g_autoptr (CugMapping) blank = g_object_new (CUG_TYPE_MAPPING, NULL);
 
   CUG_FAILS (cug_mapping_new (NULL, 0, 0, NULL, &error), INVALID_ARGUMENT);
   CUG_FAILS (map_two (pair.image, NULL, 0, &error), INVALID_ARGUMENT);
   CUG_FAILS (map_two (pair.image, pair.buffer, 3, &error), INVALID_ARGUMENT);
-  CUG_FAILS (cug_mapping_new_full ((CugGLResource **) &pair.image, 1, NULL, 0, NULL, &error), INVALID_ARGUMENT);
+  CUG_FAILS (cug_mapping_new_full ((CugGLResource **) &pair.image, 1, NULL, 0, NULL, &error),
+             INVALID_ARGUMENT);
   CUG_FAILS (map_two (pair.image, stranger, 0, &error), WRONG_CONTEXT);
   CUG_FAILS (cug_mapping_unmap (blank, &error), CLOSED);
   g_clear_object (&stranger);
@@ -227,7 +237,9 @@ static CugDLVersioned *
 export_buffer (CugMapping *mapping, CugGLBuffer *buffer)
 {
   g_autoptr (CugBuffer) memory = CUG_OK (cug_mapping_get_buffer (mapping, buffer, &error));
-  g_autoptr (CugTensor) tensor = CUG_OK (cug_tensor_new_for_buffer (memory, 0, CUG_DTYPE_UINT8, (gint64[]){ SIZE }, 1, NULL, 0, &error));
+  g_autoptr (CugTensor) tensor =
+      CUG_OK (cug_tensor_new_for_buffer (memory, 0, CUG_DTYPE_UINT8, (gint64[]){ SIZE }, 1, NULL, 0,
+                                         &error));
 
   return CUG_OK (cug_tensor_to_dlpack (tensor, CUG_DLPACK_KIND_VERSIONED, NULL, &error));
 }
@@ -317,7 +329,8 @@ check_two_layers (CugGLTarget kind, CugGLFormat format, CugGLFlags flags)
 {
   g_auto (Canvas) canvas = { 0 };
 
-  g_assert_true (canvas_init (&canvas, &(Target){ "layers", kind, .layer = 1 }, format_find (format)));
+  g_assert_true (
+      canvas_init (&canvas, &(Target){ "layers", kind, .layer = 1 }, format_find (format)));
   canvas_paint (&canvas, 2, 2);
   g_autoptr (CugGLImage) first = canvas_new_image (&canvas, flags);
   canvas.target.layer = 3;
@@ -325,7 +338,8 @@ check_two_layers (CugGLTarget kind, CugGLFormat format, CugGLFlags flags)
   g_autoptr (CugTensor) one = canvas_new_tensor (&canvas, 1);
   g_autoptr (CugTensor) three = canvas_new_tensor (&canvas, 3);
 
-  g_autoptr (CugMapping) mapping = CUG_OK (map_two (first, third, CUG_MAP_ACCESS_READ_WRITE, &error));
+  g_autoptr (CugMapping) mapping =
+      CUG_OK (map_two (first, third, CUG_MAP_ACCESS_READ_WRITE, &error));
   CUG_OK (cug_gl_image_write (first, one, NULL, NULL, &error));
   CUG_OK (cug_gl_image_write (third, three, NULL, NULL, &error));
   CUG_OK (cug_mapping_unmap (mapping, &error));
@@ -346,12 +360,14 @@ check_volume (CugGLFormat format, CugGLFlags flags)
 {
   g_auto (Canvas) canvas = { 0 };
 
-  g_assert_true (canvas_init (&canvas, &(Target){ "3d", CUG_GL_TARGET_TEXTURE_3D, .layer = 2 }, format_find (format)));
+  g_assert_true (canvas_init (&canvas, &(Target){ "3d", CUG_GL_TARGET_TEXTURE_3D, .layer = 2 },
+                              format_find (format)));
   for (int layer = 0; layer < 6; layer++)
     canvas_paint (&canvas, layer, layer);
 
   g_autoptr (CugGLImage) image = canvas_new_image (&canvas, flags);
-  g_autoptr (CugMapping) mapping = CUG_OK (cug_mapping_new ((CugGLResource **) &image, 1, CUG_MAP_ACCESS_READ_WRITE, NULL, &error));
+  g_autoptr (CugMapping) mapping = CUG_OK (
+      cug_mapping_new ((CugGLResource **) &image, 1, CUG_MAP_ACCESS_READ_WRITE, NULL, &error));
   g_autoptr (CugArray) array = CUG_OK (cug_mapping_get_array (mapping, image, &error));
   g_autoptr (GBytes) volume = CUG_OK (cug_array_read (array, NULL, &error));
   g_assert_cmpint (cug_array_get_kind (array), ==, CUG_ARRAY_KIND_IMAGE_3D);
@@ -360,7 +376,8 @@ check_volume (CugGLFormat format, CugGLFlags flags)
   gsize slice = g_bytes_get_size (volume) / 6;
   g_autoptr (GByteArray) reversed = g_byte_array_new ();
   for (int layer = 5; layer >= 0; layer--)
-    g_byte_array_append (reversed, (const guint8 *) g_bytes_get_data (volume, NULL) + layer * slice, slice);
+    g_byte_array_append (reversed, (const guint8 *) g_bytes_get_data (volume, NULL) + layer * slice,
+                         slice);
   CUG_OK (cug_array_write_data (array, reversed->data, reversed->len, NULL, &error));
   CUG_OK (cug_mapping_unmap (mapping, &error));
 

@@ -17,8 +17,10 @@ check_resources (CugGLContext *gl, CugError verdict)
   GLuint name = scene_new_texture (9, 4, 1);
   g_autoptr (GError) refusal = NULL;
   g_autoptr (CugTensor) tensor = scene_new_pattern (9, 4, 2);
-  g_autoptr (CugGLImage) image = CUG_OK (cug_gl_image_new (scene.context, gl, name, CUG_GL_TARGET_TEXTURE_2D, 0, &error));
-  g_autoptr (CugGLBuffer) buffer = CUG_OK (cug_gl_buffer_new_allocated (scene.context, gl, 144, 0, &error));
+  g_autoptr (CugGLImage) image =
+      CUG_OK (cug_gl_image_new (scene.context, gl, name, CUG_GL_TARGET_TEXTURE_2D, 0, &error));
+  g_autoptr (CugGLBuffer) buffer =
+      CUG_OK (cug_gl_buffer_new_allocated (scene.context, gl, 144, 0, &error));
 
   g_assert_cmpint (cug_gl_resource_get_route (CUG_GL_RESOURCE (image)), ==, CUG_ROUTE_STAGED);
   g_assert_cmpint (cug_gl_resource_get_route (CUG_GL_RESOURCE (buffer)), ==, CUG_ROUTE_STAGED);
@@ -26,11 +28,13 @@ check_resources (CugGLContext *gl, CugError verdict)
   CUG_OK (cug_gl_image_write (image, tensor, NULL, NULL, &error));
   g_assert_true (scene_is_pattern (scene_read_texture (name, 9, 4), 2));
 
-  g_assert_null (cug_gl_image_new (scene.context, gl, name, CUG_GL_TARGET_TEXTURE_2D, CUG_GL_FLAGS_REQUIRE_DIRECT, &refusal));
+  g_assert_null (cug_gl_image_new (scene.context, gl, name, CUG_GL_TARGET_TEXTURE_2D,
+                                   CUG_GL_FLAGS_REQUIRE_DIRECT, &refusal));
   g_assert_error (refusal, CUG_ERROR, (int) verdict);
   g_assert_null (strstr (refusal->message, "unknown error"));
   g_clear_error (&refusal);
-  g_assert_null (cug_gl_buffer_new_allocated (scene.context, gl, 4, CUG_GL_FLAGS_REQUIRE_DIRECT, &refusal));
+  g_assert_null (
+      cug_gl_buffer_new_allocated (scene.context, gl, 4, CUG_GL_FLAGS_REQUIRE_DIRECT, &refusal));
   g_assert_error (refusal, CUG_ERROR, (int) verdict);
 }
 
@@ -89,7 +93,8 @@ test_one_object_refused (void)
     return;
 
   cug_test_get_fake ()->fail_call ("cuGraphicsGLRegisterImage", 1, CUDA_ERROR_INVALID_VALUE);
-  g_autoptr (CugGLImage) image = scene_new_image (scene_new_texture (9, 4, 3), CUG_GL_FLAGS_REQUIRE_DIRECT);
+  g_autoptr (CugGLImage) image =
+      scene_new_image (scene_new_texture (9, 4, 3), CUG_GL_FLAGS_REQUIRE_DIRECT);
   g_assert_cmpint (cug_gl_resource_get_route (CUG_GL_RESOURCE (image)), ==, CUG_ROUTE_SHADER);
   g_assert_true (scene_is_pattern (scene_read_image (image, NULL), 3));
 }
@@ -100,7 +105,8 @@ test_require_direct (void)
   if (scene_skip_unless_shared ())
     return;
 
-  g_autoptr (CugGLImage) image = scene_new_image (scene_new_texture (9, 4, 4), CUG_GL_FLAGS_REQUIRE_DIRECT);
+  g_autoptr (CugGLImage) image =
+      scene_new_image (scene_new_texture (9, 4, 4), CUG_GL_FLAGS_REQUIRE_DIRECT);
   g_assert_cmpint (cug_gl_resource_get_route (CUG_GL_RESOURCE (image)), ==, CUG_ROUTE_DIRECT);
 }
 
@@ -109,9 +115,12 @@ main (int argc, char **argv)
 {
   cug_test_init (&argc, &argv);
   g_test_add_func ("/gl/staging/other-gpu", test_other_gpu);
-  g_test_add_data_func ("/gl/staging/driver-refuses/unknown", GINT_TO_POINTER (CUDA_ERROR_UNKNOWN), test_driver_refuses);
-  g_test_add_data_func ("/gl/staging/driver-refuses/not-supported", GINT_TO_POINTER (CUDA_ERROR_NOT_SUPPORTED), test_driver_refuses);
-  g_test_add_data_func ("/gl/staging/driver-refuses/each-object", GINT_TO_POINTER (CUDA_ERROR_INVALID_VALUE), test_driver_refuses);
+  g_test_add_data_func ("/gl/staging/driver-refuses/unknown", GINT_TO_POINTER (CUDA_ERROR_UNKNOWN),
+                        test_driver_refuses);
+  g_test_add_data_func ("/gl/staging/driver-refuses/not-supported",
+                        GINT_TO_POINTER (CUDA_ERROR_NOT_SUPPORTED), test_driver_refuses);
+  g_test_add_data_func ("/gl/staging/driver-refuses/each-object",
+                        GINT_TO_POINTER (CUDA_ERROR_INVALID_VALUE), test_driver_refuses);
   g_test_add_func ("/gl/staging/one-object-refused", test_one_object_refused);
   g_test_add_func ("/gl/staging/require-direct", test_require_direct);
   return scene_run ();
