@@ -184,7 +184,7 @@ cug_gl_call_begin (CugGLCall *self, gpointer resource, CugStream *stream, GError
   if (self->native == NULL)
     return FALSE;
 
-  self->stream = cug_native_gl_resource_acquire_stream (self->native, stream, error);
+  self->stream = cug_work_acquire_stream (((CugNative *) self->native)->context, stream, error);
   if (self->stream == NULL || !cug_native_gl_resource_prepare (self->native, error))
     return FALSE;
   self->object = resource;

@@ -84,7 +84,7 @@ map_claims (CugGLResource *first, GArray *claims, CugStream *stream, GError **er
 {
   CugGLClaim *all = &g_array_index (claims, CugGLClaim, 0);
   g_autoptr (CugNativeStream) native_stream =
-      cug_native_gl_resource_acquire_stream (all->resource, stream, error);
+      cug_work_acquire_stream (all->resource->parent.context, stream, error);
 
   if (native_stream == NULL)
     return NULL;

@@ -95,8 +95,3 @@ gboolean cug_native_gl_resource_check_unchanged (CugNativeGLResource *self, GErr
 
 /* Refreshes for a read or a write, unless a mapping holds the resource. */
 gboolean cug_native_gl_resource_prepare (CugNativeGLResource *self, GError **error);
-
-/* A reference to the native of the caller's @stream, or to the context's own. */
-CugNativeStream *cug_native_gl_resource_acquire_stream (CugNativeGLResource *self,
-                                                        CugStream *stream,
-                                                        GError **error);

@@ -163,15 +163,3 @@ cug_native_gl_resource_prepare (CugNativeGLResource *self, GError **error)
          (g_atomic_pointer_get (&self->claim) != NULL ||
           cug_native_gl_resource_refresh (self, CUG_GL_REFRESH_FOR_COPY, error));
 }
-
-CugNativeStream *
-cug_native_gl_resource_acquire_stream (CugNativeGLResource *self, CugStream *stream, GError **error)
-{
-  if (stream == NULL)
-    return cug_native_ref (self->parent.context->stream);
-
-  g_autoptr (CugNativeStream) native = cug_resource_acquire (stream, error);
-  if (native == NULL || !cug_native_context_check_owns (self->parent.context, native, error))
-    return NULL;
-  return g_steal_pointer (&native);
-}

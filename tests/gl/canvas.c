@@ -406,13 +406,21 @@ get_gl_format (const Format *format, int n_channels)
                                     : names[is_integer (format)][n_channels - 1];
 }
 
+static CugDType
+get_stored_type (const Format *format)
+{
+  if (format->kind == KIND_SNORM)
+    return format->bits[0] == 8 ? CUG_DTYPE_INT8 : CUG_DTYPE_INT16;
+  return format->dtype;
+}
+
 void
 canvas_paint (const Canvas *self, int layer, guint32 seed)
 {
   const Format *format = self->format;
   const Target *target = &self->target;
   GLenum gl_format = get_gl_format (format, format_count_channels (format));
-  CugDType dtype = format->dtype;
+  CugDType dtype = get_stored_type (format);
   guint32 data[MAX_VALUES];
 
   if (target->target == CUG_GL_TARGET_RENDERBUFFER || target->n_samples > 0 ||
@@ -422,8 +430,6 @@ canvas_paint (const Canvas *self, int layer, guint32 seed)
       return;
     }
 
-  if (format->kind == KIND_SNORM)
-    dtype = format->bits[0] == 8 ? CUG_DTYPE_INT8 : CUG_DTYPE_INT16;
   fill (self, seed, dtype, data);
   glBindTexture (target->target, self->name);
   glPixelStorei (GL_UNPACK_ALIGNMENT, 1);
@@ -456,8 +462,8 @@ get_readback_type (const Format *format)
 {
   if (is_integer (format))
     return format->kind == KIND_UINT ? CUG_DTYPE_UINT32 : CUG_DTYPE_INT32;
-  if (format->kind == KIND_UNORM && format->bits[0] != 10)
-    return format->dtype;
+  if (format->kind == KIND_SNORM || (format->kind == KIND_UNORM && format->bits[0] != 10))
+    return get_stored_type (format);
   return CUG_DTYPE_FLOAT32;
 }
 

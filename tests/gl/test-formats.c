@@ -76,13 +76,12 @@ check_canvas (const Canvas *canvas, CugGLFlags flags)
   check_read (canvas, image, 3);
 }
 
-/* Software GL compiles shaders anew for each pair, so there most targets try one format in five,
- * each another fifth, unless the test is run with -m thorough. */
+/* GL compiles shaders anew for each pair, so most targets try one format in five, each another
+ * fifth, unless the test is run with -m thorough. */
 static gboolean
 is_tried (gsize target, gsize format)
 {
-  return target == 0 || format % 5 == target % 5 || g_test_thorough () ||
-         (!cug_test_is_fake () && scene.can_share);
+  return target == 0 || format % 5 == target % 5 || g_test_thorough ();
 }
 
 static void
