@@ -16,7 +16,11 @@ NO_DISPLAY = {"DISPLAY": "", "WAYLAND_DISPLAY": ""}
 
 def run(*arguments, **variables):
     return subprocess.run(
-        [COMMAND, *arguments], env=os.environ | variables, capture_output=True, text=True, check=False
+        [COMMAND, *arguments],
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        check=False,
     )
 
 
