@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cugraphics/compute/cug-arguments.h>
+#include <cugraphics/compute/cug-geometry-private.h>
 #include <cugraphics/compute/cug-operand-private.h>
 
 /* The state of a CugArguments. It is copied before a change if a launch is reading it. */
@@ -10,12 +11,16 @@ typedef struct
 {
   int references;
   gsize shared_bytes;
+  CugGeometry geometry; /* zero until it is set */
   guint n_operands;
   CugOperand operands[];
 } CugOperandList;
 
 /* A reference to the state, for a launch of @kernel. Fails if that takes other parameters. */
 CugOperandList *cug_arguments_acquire (CugArguments *self, CugKernel *kernel, GError **error);
+
+/* Borrowed. Fails for arguments that were never constructed, and in a forked child. */
+CugKernel *cug_arguments_peek_kernel (CugArguments *self, GError **error);
 
 void cug_operand_list_unref (CugOperandList *self);
 

@@ -18,7 +18,8 @@
  * arguments.set_resource(0, tensor)
  * arguments.set_float(1, 2.0)
  * arguments.set_int(2, n)
- * kernel.launch_over([n], arguments)
+ * arguments.set_extent([n])
+ * arguments.launch(stream)
  * ```
  */
 struct _CugArguments
@@ -96,6 +97,7 @@ lock_for_change (CugArguments *self)
   CugOperandList *shared = self->list;
   self->list = new_list (shared->n_operands);
   self->list->shared_bytes = shared->shared_bytes;
+  self->list->geometry = shared->geometry;
   for (guint i = 0; i < shared->n_operands; i++)
     {
       const CugOperand *operand = &shared->operands[i];
@@ -109,14 +111,22 @@ lock_for_change (CugArguments *self)
   return shared;
 }
 
-CugOperandList *
-cug_arguments_acquire (CugArguments *self, CugKernel *kernel, GError **error)
+CugKernel *
+cug_arguments_peek_kernel (CugArguments *self, GError **error)
 {
   if (self->kernel == NULL)
     {
       cug_fail_closed (self, error);
       return NULL;
     }
+  return cug_driver_check_usable (error) ? self->kernel : NULL;
+}
+
+CugOperandList *
+cug_arguments_acquire (CugArguments *self, CugKernel *kernel, GError **error)
+{
+  if (cug_arguments_peek_kernel (self, error) == NULL)
+    return NULL;
   if (self->kernel != kernel && !cug_signature_equal (self->kernel->parameters, kernel->parameters))
     return CUG_FAIL_NULL (error, INVALID_ARGUMENT,
                           _ ("These arguments are for %s(%s). Make others for %s(%s)."),
@@ -133,14 +143,9 @@ cug_arguments_acquire (CugArguments *self, CugKernel *kernel, GError **error)
 static const CugParameter *
 find_parameter (CugArguments *self, guint index, GError **error)
 {
-  if (self->kernel == NULL)
-    {
-      cug_fail_closed (self, error);
-      return NULL;
-    }
-  if (!cug_driver_check_usable (error))
-    return NULL;
-  return cug_kernel_peek_parameter (self->kernel, index, error);
+  CugKernel *kernel = cug_arguments_peek_kernel (self, error);
+
+  return kernel != NULL ? cug_kernel_peek_parameter (kernel, index, error) : NULL;
 }
 
 /* Swaps @operand with the one at @index. Always TRUE. */
@@ -245,11 +250,14 @@ cug_arguments_get_kernel (CugArguments *self)
 gboolean
 cug_arguments_set_resource (CugArguments *self, guint index, CugResource *resource, GError **error)
 {
+  g_return_val_if_fail (CUG_IS_ARGUMENTS (self), FALSE);
   g_return_val_if_fail (resource == NULL || CUG_IS_RESOURCE (resource), FALSE);
 
-  g_auto (GValue) value = G_VALUE_INIT;
-  g_value_set_object (g_value_init (&value, G_TYPE_OBJECT), resource);
-  return cug_arguments_set_value (self, index, &value, error);
+  const CugParameter *parameter = find_parameter (self, index, error);
+  g_auto (CugOperand) operand = { 0 };
+  return parameter != NULL && cug_operand_set_object (&operand, parameter, resource, error) &&
+         (resource == NULL || keep_resource (self, parameter, &operand, resource, error)) &&
+         store (self, index, &operand);
 }
 
 /**
@@ -491,11 +499,76 @@ cug_arguments_get_shared_bytes (CugArguments *self)
   return self->list->shared_bytes;
 }
 
+static gboolean
+store_geometry (CugArguments *self, const CugGeometry *geometry)
+{
+  g_autoptr (CugOperandList) shared = lock_for_change (self);
+
+  self->list->geometry = *geometry;
+  g_mutex_unlock (&self->lock);
+  return TRUE;
+}
+
+/**
+ * cug_arguments_set_grid:
+ * @self: arguments
+ * @grid: (array length=n_grid): the number of blocks in x, and optionally y and z
+ * @n_grid: the length of @grid
+ * @block: (array length=n_block): the number of threads of a block, likewise
+ * @n_block: the length of @block
+ * @error: return location for an error
+ *
+ * Sets the grid and the block for [method@CuGraphics.Arguments.launch].
+ *
+ * Returns: whether the kernel allows them
+ */
+gboolean
+cug_arguments_set_grid (CugArguments *self,
+                        const gint64 *grid,
+                        gsize n_grid,
+                        const gint64 *block,
+                        gsize n_block,
+                        GError **error)
+{
+  g_return_val_if_fail (CUG_IS_ARGUMENTS (self), FALSE);
+  g_return_val_if_fail ((grid != NULL || n_grid == 0) && (block != NULL || n_block == 0), FALSE);
+
+  CugKernel *kernel = cug_arguments_peek_kernel (self, error);
+  CugGeometry geometry;
+  return kernel != NULL &&
+         cug_geometry_init (&geometry, &kernel->limits, grid, n_grid, block, n_block, error) &&
+         store_geometry (self, &geometry);
+}
+
+/**
+ * cug_arguments_set_extent:
+ * @self: arguments
+ * @extent: (array length=n_extent): the number of threads in x, and optionally y and z
+ * @n_extent: the length of @extent
+ * @error: return location for an error
+ *
+ * Sets the grid and the block that [method@CuGraphics.Kernel.launch_over] would pick.
+ *
+ * Returns: whether a grid can cover the extent
+ */
+gboolean
+cug_arguments_set_extent (CugArguments *self, const gint64 *extent, gsize n_extent, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_ARGUMENTS (self), FALSE);
+  g_return_val_if_fail (extent != NULL || n_extent == 0, FALSE);
+
+  CugKernel *kernel = cug_arguments_peek_kernel (self, error);
+  CugGeometry geometry;
+  return kernel != NULL &&
+         cug_geometry_init_over (&geometry, &kernel->limits, extent, n_extent, error) &&
+         store_geometry (self, &geometry);
+}
+
 /**
  * cug_arguments_clear:
  * @self: arguments
  *
- * Unsets every argument and the shared memory, and so drops the resources.
+ * Unsets every argument, the grid and the shared memory, and so drops the resources.
  */
 void
 cug_arguments_clear (CugArguments *self)

@@ -60,6 +60,17 @@ CUG_API gboolean cug_arguments_set_value (CugArguments *self,
 CUG_API void cug_arguments_set_shared_bytes (CugArguments *self, gsize shared_bytes);
 CUG_API gsize cug_arguments_get_shared_bytes (CugArguments *self);
 
+CUG_API gboolean cug_arguments_set_grid (CugArguments *self,
+                                         const gint64 *grid,
+                                         gsize n_grid,
+                                         const gint64 *block,
+                                         gsize n_block,
+                                         GError **error);
+CUG_API gboolean cug_arguments_set_extent (CugArguments *self,
+                                           const gint64 *extent,
+                                           gsize n_extent,
+                                           GError **error);
+
 CUG_API void cug_arguments_clear (CugArguments *self);
 
 G_END_DECLS

@@ -146,6 +146,17 @@ queue_values (const Launch *self, const GValue *values, gsize n_values, GError *
 }
 
 static gboolean
+queue_operand_list (Launch *self, const CugOperandList *list, GError **error)
+{
+  for (guint i = 0; i < list->n_operands; i++)
+    if (!list->operands[i].is_set)
+      return fail_missing (self->kernel, i, error);
+
+  self->shared_bytes = list->shared_bytes;
+  return queue (self, list->operands, error);
+}
+
+static gboolean
 queue_arguments (Launch *self, CugArguments *arguments, GError **error)
 {
   if (arguments == NULL)
@@ -154,14 +165,7 @@ queue_arguments (Launch *self, CugArguments *arguments, GError **error)
   g_return_val_if_fail (CUG_IS_ARGUMENTS (arguments), FALSE);
 
   g_autoptr (CugOperandList) list = cug_arguments_acquire (arguments, self->kernel, error);
-  if (list == NULL)
-    return FALSE;
-  for (guint i = 0; i < list->n_operands; i++)
-    if (!list->operands[i].is_set)
-      return fail_missing (self->kernel, i, error);
-
-  self->shared_bytes = list->shared_bytes;
-  return queue (self, list->operands, error);
+  return list != NULL && queue_operand_list (self, list, error);
 }
 
 static gboolean
@@ -395,4 +399,103 @@ cug_kernel_launch_over_with (CugKernel *self,
                 queue_list (&launch, first_type, list, error);
   va_end (list);
   return ok;
+}
+
+/**
+ * cug_arguments_launch:
+ * @self: arguments whose grid or extent has been set
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Does what [method@CuGraphics.Kernel.launch] does, with the kernel and the grid of the arguments.
+ *
+ * Returns: whether the launch was queued
+ */
+gboolean
+cug_arguments_launch (CugArguments *self, CugStream *stream, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_ARGUMENTS (self), FALSE);
+
+  g_auto (Launch) launch = { cug_arguments_peek_kernel (self, error), .stream = stream };
+  if (launch.kernel == NULL || !acquire (&launch, error))
+    return FALSE;
+
+  g_autoptr (CugOperandList) list = cug_arguments_acquire (self, launch.kernel, error);
+  if (list == NULL)
+    return FALSE;
+  if (list->geometry.grid[0] == 0)
+    return CUG_FAIL (
+        error, INVALID_ARGUMENT,
+        _ ("The arguments for %s have no grid. Call set_grid() or set_extent() first."),
+        launch.kernel->name);
+
+  launch.geometry = list->geometry;
+  return queue_operand_list (&launch, list, error);
+}
+
+/**
+ * cug_arguments_update_and_launch:
+ * @self: arguments whose grid or extent has been set
+ * @changed: bit i says that parameter i gets a new value
+ * @resource0: (nullable): for the first changed parameter that is no scalar
+ * @resource1: (nullable): for the second
+ * @resource2: (nullable): for the third
+ * @resource3: (nullable): for the fourth
+ * @number0: for the first changed scalar
+ * @number1: for the second
+ * @number2: for the third
+ * @number3: for the fourth
+ * @stream: (nullable): the stream, or %NULL for the context's own
+ * @error: return location for an error
+ *
+ * Sets up to four resources and four numbers, and launches.
+ *
+ * This is [method@CuGraphics.Arguments.set_resource], [method@CuGraphics.Arguments.set_float] and
+ * [method@CuGraphics.Arguments.launch] for a language binding in which each call, and each array,
+ * costs a good part of a launch. After a failure, some of the values may have been set.
+ *
+ * Returns: whether the launch was queued
+ */
+gboolean
+cug_arguments_update_and_launch (CugArguments *self,
+                                 guint32 changed,
+                                 CugResource *resource0,
+                                 CugResource *resource1,
+                                 CugResource *resource2,
+                                 CugResource *resource3,
+                                 double number0,
+                                 double number1,
+                                 double number2,
+                                 double number3,
+                                 CugStream *stream,
+                                 GError **error)
+{
+  g_return_val_if_fail (CUG_IS_ARGUMENTS (self), FALSE);
+
+  CugResource *resources[] = { resource0, resource1, resource2, resource3 };
+  const double numbers[] = { number0, number1, number2, number3 };
+  gsize n_resources = 0;
+  gsize n_numbers = 0;
+  CugKernel *kernel = cug_arguments_peek_kernel (self, error);
+  if (kernel == NULL)
+    return FALSE;
+
+  for (; changed != 0; changed &= changed - 1)
+    {
+      guint index = g_bit_nth_lsf (changed, -1);
+      const CugParameter *parameter = cug_kernel_peek_parameter (kernel, index, error);
+      if (parameter == NULL)
+        return FALSE;
+
+      gboolean is_scalar = parameter->kind == CUG_PARAMETER_KIND_SCALAR;
+      if (is_scalar ? n_numbers == G_N_ELEMENTS (numbers) : n_resources == G_N_ELEMENTS (resources))
+        return CUG_FAIL (error, INVALID_ARGUMENT,
+                         _ ("No value is left for %s. Change at most four numbers and four "
+                            "resources at a time."),
+                         parameter->description);
+      if (!(is_scalar ? cug_arguments_set_float (self, index, numbers[n_numbers++], error)
+                      : cug_arguments_set_resource (self, index, resources[n_resources++], error)))
+        return FALSE;
+    }
+  return cug_arguments_launch (self, stream, error);
 }

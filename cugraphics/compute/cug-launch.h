@@ -67,4 +67,18 @@ CUG_API gboolean cug_kernel_launch_over_with (CugKernel *self,
                                               GType first_type,
                                               ...);
 
+CUG_API gboolean cug_arguments_launch (CugArguments *self, CugStream *stream, GError **error);
+CUG_API gboolean cug_arguments_update_and_launch (CugArguments *self,
+                                                  guint32 changed,
+                                                  CugResource *resource0,
+                                                  CugResource *resource1,
+                                                  CugResource *resource2,
+                                                  CugResource *resource3,
+                                                  double number0,
+                                                  double number1,
+                                                  double number2,
+                                                  double number3,
+                                                  CugStream *stream,
+                                                  GError **error);
+
 G_END_DECLS

@@ -262,6 +262,32 @@ test_reuse (void)
 }
 
 static void
+test_prepared (void)
+{
+  g_autoptr (CugArguments) arguments = new_arguments (get_test_kernel ("saxpy"));
+  g_autoptr (CugTensor) x = new_ramp (8, 0);
+  g_autoptr (CugTensor) y = new_ramp (8, 0);
+
+#define UPDATE(arguments, changed, first, second, a, b)                         \
+  cug_arguments_update_and_launch (arguments, changed, (CugResource *) (first), \
+                                   (CugResource *) (second), NULL, NULL, a, b, 0, 0, NULL, &error)
+  CUG_FAILS_WITH (cug_arguments_launch (arguments, NULL, &error), INVALID_ARGUMENT, "set_grid()");
+  CUG_FAILS (cug_arguments_set_grid (arguments, CUG_DIMS (1), CUG_DIMS (2048), &error),
+             INVALID_ARGUMENT);
+  CUG_OK (cug_arguments_set_grid (arguments, CUG_DIMS (2), CUG_DIMS (4), &error));
+  CUG_OK (UPDATE (arguments, 0xf, y, x, 2, 8));
+  CUG_OK (UPDATE (arguments, 0x4, NULL, NULL, 10, 0));
+  CUG_OK (cug_arguments_set_extent (arguments, CUG_DIMS (8), &error));
+  CUG_OK (cug_arguments_launch (arguments, NULL, &error));
+  CUG_FAILS_WITH (UPDATE (arguments, 0x8, NULL, NULL, 0.5, 0), INVALID_ARGUMENT, "“n”");
+  CUG_FAILS_WITH (UPDATE (arguments, 1U << 31, NULL, NULL, 0, 0), INVALID_ARGUMENT, "index 31");
+  assert_ramp (y, 0, 23);
+
+  g_autoptr (CugArguments) many = new_arguments (get_echo ("MANY"));
+  CUG_FAILS_WITH (UPDATE (many, 0x3e, NULL, NULL, 0, 0), INVALID_ARGUMENT, "at most four");
+}
+
+static void
 test_other_context (void)
 {
   g_autoptr (CugContext) other = cug_test_new_context ();
@@ -286,6 +312,8 @@ test_never_constructed (void)
   CUG_FAILS (cug_arguments_set_int (blank, 0, 1, &error), CLOSED);
   CUG_FAILS (cug_kernel_launch_over (iota, CUG_DIMS (1), blank, NULL, &error), CLOSED);
   CUG_FAILS (LAUNCH (iota, 1, NULL, OBJECT (tensor), INT (1)), CLOSED);
+  CUG_FAILS (cug_arguments_launch (blank, NULL, &error), CLOSED);
+  CUG_FAILS (cug_arguments_set_extent (blank, CUG_DIMS (1), &error), CLOSED);
   g_assert_null (cug_arguments_get_kernel (blank));
 }
 
@@ -333,6 +361,7 @@ main (int argc, char **argv)
   g_test_add_func ("/arguments/tensors", test_tensors);
   g_test_add_func ("/arguments/count", test_count);
   g_test_add_func ("/arguments/reuse", test_reuse);
+  g_test_add_func ("/arguments/prepared", test_prepared);
   g_test_add_func ("/arguments/other-context", test_other_context);
   g_test_add_func ("/arguments/never-constructed", test_never_constructed);
   g_test_add_func ("/arguments/changed-while-launching", test_changed_while_launching);
