@@ -16,8 +16,12 @@ c_tests += c_bench + {'name': 'launch', 'main': files('bench-launch.c')}
 c_tests += c_bench + {'name': 'swapchain', 'main': files('bench-swapchain.c')}
 c_tests += c_bench + {'name': 'texture-copy', 'main': files('bench-texture-copy.c')}
 if build_python
-  python_bench = script_bench + {'interpreter': python, 'build_env': {'PYTHONPATH': ':'.join(python_path)},
-                                 'depends': python_helper}
+  python_bench = script_bench + {
+    'interpreter': python,
+    'build_env': {'PYTHONPATH': ':'.join(python_path + [python_tests_dir])},
+    'depends': python_helper,
+  }
   script_tests += python_bench + {'name': 'python-calls', 'script': 'bench-python-calls.py'}
+  script_tests += python_bench + {'name': 'python-frames', 'script': 'bench-python-frames.py'}
 endif
 c_tests += c_bench + {'name': 'gl-read', 'main': files('bench-gl-read.c')}

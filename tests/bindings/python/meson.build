@@ -1,3 +1,4 @@
+python_tests_dir = meson.current_source_dir()
 python_examples_dir = meson.project_source_root() / 'bindings' / 'python' / 'examples'
 python_test_env = {'PYTHONPATH': ':'.join(python_path), 'CUG_TEST_EXAMPLES': python_examples_dir}
 

@@ -3,7 +3,6 @@
 
 import contextlib
 import ctypes
-import functools
 import gc
 import importlib.util
 import os
@@ -158,11 +157,12 @@ class GL:
 
     TEXTURE_2D, RGBA, RGBA8, UNSIGNED_BYTE = 0x0DE1, 0x1908, 0x8058, 0x1401
 
-    @functools.cache  # noqa: B019
     def __getattr__(self, name):
         find = ctypes.CDLL("libEGL.so.1").eglGetProcAddress
         find.restype = c_void_p
-        return ctypes.CFUNCTYPE(ctypes.c_uint)(find(f"gl{name}".encode()))
+        function = ctypes.CFUNCTYPE(ctypes.c_uint)(find(f"gl{name}".encode()))
+        setattr(self, name, function)
+        return function
 
     def new_texture(self, pixels):
         name = ctypes.c_uint()
