@@ -15,6 +15,9 @@ void cug_release_foreign (gpointer owner, GDestroyNotify destroy);
 /* Waits for the releases deferred so far in @context, or in all if it is NULL. Hold no lock. */
 void cug_release_drain (CugNativeContext *context);
 
+/* The same for all contexts as the process exits: it gives up on what makes no progress. */
+void cug_release_drain_briefly (void);
+
 /* Has the thread finish and stop before the driver's own exit handlers run. */
 void cug_release_prepare_for_exit (void);
 

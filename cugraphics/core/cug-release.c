@@ -234,16 +234,13 @@ run_exit_funcs (void)
     ((void (*) (void)) each->data) ();
 }
 
-/* The driver's own exit handlers must not find the thread inside the driver. */
-static void
-stop_at_exit (void)
+void
+cug_release_drain_briefly (void)
 {
-  if (cug_driver_is_forked ())
-    return;
-  run_exit_funcs ();
-
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   gint64 last_moment = g_get_monotonic_time () + EXIT_DRIVER_PATIENCE;
+
+  is_exiting = TRUE;
   while (thread != NULL && !is_stopped && running_item == NULL && has_pending (NULL, G_MAXUINT64))
     {
       gint64 now = g_get_monotonic_time ();
@@ -252,7 +249,20 @@ stop_at_exit (void)
           (!g_cond_wait_until (&progressed, &lock, now + EXIT_PATIENCE) && !is_in_driver))
         break;
     }
+}
 
+/* The driver's own exit handlers must not find the thread inside the driver. */
+static void
+stop_at_exit (void)
+{
+  if (cug_driver_is_forked ())
+    return;
+  run_exit_funcs ();
+
+  gint64 last_moment = g_get_monotonic_time () + EXIT_DRIVER_PATIENCE;
+  cug_release_drain_briefly ();
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   is_stopped = TRUE;
   cug_driver_mark_shut_down ();
   g_cond_signal (&work_arrived);

@@ -4,6 +4,7 @@
 #include <cugraphics/core/cug-handle-private.h>
 #include <cugraphics/cug-enum-types.h>
 #include <cugraphics/gl/cug-gl-context-private.h>
+#include <cugraphics/gl/cug-gl-exit-private.h>
 #include <cugraphics/gl/cug-gl-headless-private.h>
 #include <cugraphics/gl/cug-gl-hooks-private.h>
 
@@ -218,6 +219,7 @@ new_for_native (CugNativeGLContext *native, CugGLHooks *hooks)
   CugGLContext *self = g_object_new (CUG_TYPE_GL_CONTEXT, NULL);
   g_autoptr (CugGLContext) older = find_open_object (native);
 
+  cug_gl_exit_prepare_thread ();
   self->handle.native = cug_native_ref (native);
   self->hooks = hooks != NULL ? cug_gl_hooks_ref (hooks) : NULL;
   self->platform = native->binding.platform;

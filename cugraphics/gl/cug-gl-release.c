@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <cugraphics/core/cug-handle-private.h>
+#include <cugraphics/gl/cug-gl-exit-private.h>
 #include <cugraphics/gl/cug-gl-headless-private.h>
 #include <cugraphics/gl/cug-gl-release-private.h>
 #include <epoxy/gl.h>
@@ -73,8 +74,8 @@ run_job (CugNative *native)
   job->gl->queue.has_job = FALSE;
   g_mutex_unlock (&lock);
 
-  if (cug_gl_headless_drain_here (job->gl, FALSE) && cug_native_gl_context_has_releases (job->gl) &&
-      job->attempt < MAX_LAST_RETRIES)
+  if (!cug_gl_exit_has_begun () && cug_gl_headless_drain_here (job->gl, FALSE) &&
+      cug_native_gl_context_has_releases (job->gl) && job->attempt < MAX_LAST_RETRIES)
     {
       g_usleep (LAST_RETRY_DELAY);
       start_job (job->gl, job->attempt + 1);
@@ -95,6 +96,7 @@ start_job (CugNativeGLContext *self, int attempt)
   if (!self->is_headless || !is_abandoned (self))
     return;
 
+  cug_gl_exit_prepare_thread ();
   g_mutex_lock (&lock);
   gboolean is_needed = has_work (&self->queue) && !self->queue.has_job;
   self->queue.has_job |= is_needed;
@@ -152,7 +154,8 @@ give_up (guint n_kept)
   for (GList *each = listed.tail; each != NULL;)
     {
       CugNativeGLContext *native = each->data;
-      gboolean has_own_drain = native->is_headless && !g_atomic_int_get (&native->is_gone);
+      gboolean has_own_drain =
+          native->is_headless && !g_atomic_int_get (&native->is_gone) && !cug_gl_exit_has_begun ();
 
       each = each->prev;
       if (!is_abandoned (native) || has_own_drain || native->queue.funcs.length > 0 ||

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include <cugraphics/core/cug-release-private.h>
-#include <cugraphics/gl/cug-gl-headless-private.h>
+#include <cugraphics/gl/cug-gl-exit-private.h>
 #include <cugraphics/gl/cug-gl-release-private.h>
 #include <epoxy/gl.h>
 
@@ -105,34 +104,6 @@ cug_native_gl_context_is_current (CugNativeGLContext *self)
   return FALSE;
 }
 
-static void
-finish_at_exit (void)
-{
-  cug_gl_headless_finish_at_exit ();
-
-  g_autoptr (CugNativeGLContext) current = cug_native_gl_context_find_current ();
-  if (current != NULL)
-    cug_native_gl_context_drain_patiently (current);
-  cug_gl_release_give_up ();
-}
-
-/* Exit handlers run in reverse, and each GL driver registers its own when it starts. */
-static void
-prepare_for_exit (CugNativeGLContext *self)
-{
-  static GHashTable *drivers;
-  char *driver = g_strdup_printf ("%d %s", self->binding.platform, self->info.renderer);
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry_lock);
-
-  if (drivers == NULL)
-    drivers = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  if (g_hash_table_add (drivers, driver))
-    {
-      cug_release_at_exit (finish_at_exit);
-      cug_release_prepare_for_exit_again ();
-    }
-}
-
 static char *
 dup_gl_string (GLenum name)
 {
@@ -182,7 +153,7 @@ new_for_current (const CugGLBinding *binding, GError **error)
   g_mutex_init (&self->lock);
   g_cond_init (&self->unclaimed);
   describe (&self->info);
-  prepare_for_exit (self);
+  cug_gl_exit_prepare_driver (self);
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&registry_lock);
   registry = g_slist_prepend (registry, self);

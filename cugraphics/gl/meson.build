@@ -19,6 +19,7 @@ cug_sources += files(
   'cug-gl-binding.c',
   'cug-gl-buffer.c',
   'cug-gl-context.c',
+  'cug-gl-exit.c',
   'cug-gl-features.c',
   'cug-gl-format.c',
   'cug-gl-headless.c',
