@@ -9,3 +9,5 @@ c_tests += tool_test + {'name': 'demo', 'dependencies': pixbuf_dep, 'env': one_q
 script_tests += tool_test + {'name': 'command', 'interpreter': find_program('python3'),
                              'script': 'test-command.py', 'protocol': 'exitcode', 'display': true,
                              'env': one_queue}
+script_tests += {'name': 'bench-runner', 'interpreter': find_program('python3'),
+                 'script': 'test-bench-runner.py', 'protocol': 'exitcode', 'install': false}
