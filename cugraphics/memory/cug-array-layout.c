@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <cugraphics/memory/cug-array-layout-private.h>
+#include <cugraphics/memory/cug-memory-private.h>
 
 #define CUBE_FACES 6
 #define MAXIMUM(name) CU_DEVICE_ATTRIBUTE_MAXIMUM_##name
@@ -176,6 +177,10 @@ cug_array_layout_describe (const CugArrayLayout *self,
                      _ ("An array of %ux%ux%u is too large: for this kind, the GPU allows up to "
                         "%zux%zux%zu. Split it, or use a tensor."),
                      self->width, self->height, self->depth, texture[0], texture[1], texture[2]);
+
+  /* Spares the driver a request that it cannot meet. */
+  if (cug_array_layout_get_size (self) > context->device->total_memory)
+    return cug_memory_fail_exhausted (context, cug_array_layout_get_size (self), error);
 
   *descriptor = (CUDA_ARRAY3D_DESCRIPTOR){
     .Width = self->width,

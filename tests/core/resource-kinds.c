@@ -125,6 +125,66 @@ use_tensor (gpointer resource, CugStream *stream, GError **error)
   return buffer != NULL && cug_buffer_fill (buffer, 1, stream, error);
 }
 
+static gpointer
+create_array (CugContext *context, GError **error)
+{
+  return cug_array_new_2d (context, CUG_DTYPE_UINT8, 4, 8, 8, error);
+}
+
+static gboolean
+use_array (gpointer resource, CugStream *stream, GError **error)
+{
+  if (cug_resource_is_closed (resource))
+    return cug_array_copy_from (resource, resource, stream, error);
+
+  g_autoptr (CugBuffer) buffer =
+      cug_buffer_new (cug_resource_get_context (resource), cug_array_get_n_bytes (resource), error);
+  return buffer != NULL && cug_array_copy_to_buffer (resource, buffer, stream, error);
+}
+
+static gpointer
+create_mipmap (CugContext *context, GError **error)
+{
+  return cug_mipmapped_array_new (context, CUG_ARRAY_KIND_IMAGE_2D, CUG_DTYPE_UINT8, 4, 8, 8, 1, 0,
+                                  error);
+}
+
+static gboolean
+use_mipmap (gpointer resource, CugStream *stream, GError **error)
+{
+  g_autoptr (CugArray) level = cug_mipmapped_array_get_level (resource, 1, error);
+
+  return level != NULL && use_array (level, stream, error);
+}
+
+static gpointer
+create_texture (CugContext *context, GError **error)
+{
+  g_autoptr (CugArray) array = create_array (context, error);
+
+  return array != NULL ? cug_texture_new (array, NULL, error) : NULL;
+}
+
+static gpointer
+create_surface (CugContext *context, GError **error)
+{
+  g_autoptr (CugArray) array = create_array (context, error);
+
+  return array != NULL ? cug_surface_new (array, error) : NULL;
+}
+
+/* As other code would: it takes the handle, and queues work that the library does not tie to it. */
+static gboolean
+use_handle (gpointer resource, CugStream *stream, GError **error)
+{
+  if ((CUG_IS_TEXTURE (resource) ? cug_texture_get_handle (resource, error)
+                                 : cug_surface_get_handle (resource, error)) == 0)
+    return FALSE;
+
+  g_autoptr (CugBuffer) buffer = create_buffer (cug_resource_get_context (resource), error);
+  return buffer != NULL && use_buffer (buffer, stream, error);
+}
+
 const ResourceKind resource_kinds[] = {
   { "stream", cug_stream_get_type, create_stream, use_stream, stream_belongs_to },
   { "event", cug_event_get_type, create_event, use_event, event_belongs_to },
@@ -135,6 +195,10 @@ const ResourceKind resource_kinds[] = {
   { "pooled", cug_buffer_get_type, create_pooled, use_buffer },
   { "tensor", cug_tensor_get_type, create_tensor, use_tensor },
   { "shared-tensor", cug_tensor_get_type, create_shared_tensor, use_tensor },
+  { "array", cug_array_get_type, create_array, use_array },
+  { "mipmap", cug_mipmapped_array_get_type, create_mipmap, use_mipmap },
+  { "texture", cug_texture_get_type, create_texture, use_handle },
+  { "surface", cug_surface_get_type, create_surface, use_handle },
   { NULL },
 };
 

@@ -57,6 +57,18 @@ decode_srgb (float value)
   return value <= 0.04045F ? value / 12.92F : powf ((value + 0.055F) / 1.055F, 2.4F);
 }
 
+/* The border of an integer texture holds integers in place of its floats. */
+static float
+decode_integer_border (const float *border, CUarray_format format)
+{
+  int32_t bits;
+
+  memcpy (&bits, border, sizeof bits);
+  if (format == CU_AD_FORMAT_FLOAT || format == CU_AD_FORMAT_HALF)
+    return *border;
+  return format == CU_AD_FORMAT_UNSIGNED_INT32 ? (float) (uint32_t) bits : (float) bits;
+}
+
 /* With no @texel, adds the border's colour. */
 static void
 add_texel (const FakeSampler *self,
@@ -71,6 +83,8 @@ add_texel (const FakeSampler *self,
     {
       float value = self->options.borderColor[c];
 
+      if (texel == NULL && (flags & CU_TRSF_READ_AS_INTEGER))
+        value = decode_integer_border (&self->options.borderColor[c], image->format);
       if (texel != NULL)
         value = decode (texel, image->format, c, !(flags & CU_TRSF_READ_AS_INTEGER));
       if (texel != NULL && c < 3 && (flags & CU_TRSF_SRGB))
@@ -127,7 +141,8 @@ add_level (const FakeSampler *self,
 
       for (unsigned axis = 0; axis < MIN (level->n_axes, 3); axis++)
         {
-          float x = position[axis] * (is_normalized (self) ? extents[axis] : 1) - (blends ? 0.5F : 0);
+          float x =
+              position[axis] * (is_normalized (self) ? extents[axis] : 1) - (blends ? 0.5F : 0);
           bool is_upper = corner & (1U << axis);
 
           at[axis] = address (self, axis, (long) floorf (x) + is_upper, extents[axis]);
@@ -137,7 +152,8 @@ add_level (const FakeSampler *self,
 
       const uint8_t *texel = NULL;
       if (at[0] >= 0 && at[1] >= 0 && at[2] >= 0)
-        texel = image->data + (at[2] * extents[1] + at[1]) * level->pitch + at[0] * image->texel_size;
+        texel =
+            image->data + (at[2] * extents[1] + at[1]) * level->pitch + at[0] * image->texel_size;
       if (weight > 0)
         add_texel (self, image, texel, weight, sum);
     }

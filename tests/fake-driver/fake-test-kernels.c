@@ -128,6 +128,27 @@ run_sample (FakeLaunch *launch)
 }
 
 static void
+run_probe (FakeLaunch *launch)
+{
+  const float *at = launch->parameters[3];
+  float *out = fake_launch_element (launch, WORD (0), 4 * sizeof (float));
+
+  if (INT (2) < 0)
+    fake_launch_fetch (launch, WORD (1), (int) at[0], out);
+  else
+    fake_launch_sample (launch, WORD (1), at[0], at[1], at[2], at[3], out);
+}
+
+static void
+run_raise_texels (FakeLaunch *launch)
+{
+  for (int z = 0; z < (int) launch->grid.z; z++)
+    for (int y = 0; y < (int) launch->grid.y; y++)
+      for (int x = 0; x < (int) launch->grid.x; x++)
+        *(float *) fake_launch_texels (launch, WORD (0), x * 4, y, z, sizeof (float)) += 1000;
+}
+
+static void
 run_advance (FakeLaunch *launch)
 {
   *(int *) fake_launch_global (launch, "counter", sizeof (int)) +=
@@ -172,6 +193,8 @@ const FakeTwin fake_test_twins[] = {
   { "*gradient*", run_gradient, { 8, 4, 4, 4 } },
   { "*plasma*", run_plasma, { 8, 4, 4, 4 } },
   { "*sample*", run_sample, { 8, 8, 4, 4, 4 } },
+  { "probe_*", run_probe, { 8, 8, 4, 16 } },
+  { "raise_texels", run_raise_texels, { 8, 4 } },
   { "*advance*", run_advance },
   { "*geometry*", run_geometry, { 8 } },
   { "*echo*", run_echo },

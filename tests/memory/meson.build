@@ -4,4 +4,6 @@ c_tests += [
   {'name': 'ordering'},
   {'name': 'tensor'},
   {'name': 'dlpack', 'variants': no_pools},
+  {'name': 'array'},
+  {'name': 'texture', 'data': files('texture-kernels.cu')},
 ]
