@@ -25,3 +25,13 @@ if build_python
   script_tests += python_bench + {'name': 'python-frames', 'script': 'bench-python-frames.py'}
 endif
 c_tests += c_bench + {'name': 'gl-read', 'main': files('bench-gl-read.c')}
+if is_variable('gjs_test')
+  script_tests += script_bench + gjs_test + {
+    'name': 'javascript',
+    'script': 'bench-javascript.js',
+    'depends': [
+      javascript_signatures,
+      executable('launch-from-c', 'launch-from-c.c', dependencies: test_support_dep, kwargs: program_install),
+    ],
+  }
+endif

@@ -9,142 +9,143 @@ const {errors, options, values} = imports.cugraphics;
 const {_, describe, invalid} = errors;
 
 const FLOAT_TYPES = [Cug.DType.FLOAT16, Cug.DType.BFLOAT16, Cug.DType.FLOAT32, Cug.DType.FLOAT64];
-const UNSET = Symbol('unset');
+const OPTION_NAMES = ['stream', 'shared_bytes'];
 
-// The typelib's own functions, without the checks that are made here.
-const {launch, launch_over} = Cug.Kernel.prototype;
-const {set_boolean, set_float, set_int, set_resource} = Cug.Arguments.prototype;
-const {Arguments, Resource} = Cug;
+function refuse(parameter, value) {
+    const kind = parameter.get_kind();
+    const description = parameter.get_description();
 
-const toSizes = values.createConverter('gint64', true);
+    if (kind === Cug.ParameterKind.POINTER) {
+        return invalid(_('The %s cannot take %s. Give a Tensor, a Buffer, null, or an address as a BigInt.'),
+            description, describe(value));
+    }
+    if (kind === Cug.ParameterKind.UNKNOWN && typeof value === 'number') {
+        return invalid(_('The type of the %s is unknown, and a number may mean an integer or a float. Give a typed array of one element, or get the kernel with its signature.'),
+            description);
+    }
+    return invalid(_('The %s cannot take %s. Give a value of its type.'), description, describe(value));
+}
 
-class Slot {
-    constructor(kernel, index) {
+/** Sets what is neither a resource nor a number for a scalar. */
+function setOther(target, {index, parameter}, value) {
+    const {POINTER, STRUCT, UNKNOWN, VECTOR} = Cug.ParameterKind;
+    const kind = parameter.get_kind();
+    const isList = Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value);
+
+    if (typeof value === 'boolean')
+        target.set_boolean(index, value);
+    else if (value === null || (typeof value === 'bigint' && kind === POINTER))
+        target.set_address(index, value ?? 0);
+    else if (typeof value === 'bigint')
+        target[value < 0 ? 'set_int' : 'set_uint'](index, value);
+    else if (kind === VECTOR && isList)
+        target.set_vector(index, value);
+    else if ([STRUCT, UNKNOWN, VECTOR].includes(kind) && values.isHostData(value))
+        target.set_bytes(index, value);
+    else
+        throw refuse(parameter, value);
+}
+
+function createState(kernel, unset) {
+    const target = Cug.Arguments.new(kernel);
+    const slots = Array.from({length: kernel.get_n_parameters()}, (_slot, index) => {
         const parameter = kernel.get_parameter(index);
+        const isScalar = parameter.get_kind() === Cug.ParameterKind.SCALAR;
 
-        this.index = index;
-        this.kind = parameter.get_kind();
-        this.isFloat = FLOAT_TYPES.includes(parameter.get_dtype());
-        this.isScalar = this.kind === Cug.ParameterKind.SCALAR;
-        this.description = parameter.get_description();
-        this.value = UNSET;
-    }
+        return {index, parameter, isScalar, isFloat: FLOAT_TYPES.includes(parameter.get_dtype()), value: unset};
+    });
 
-    update(target, value) {
-        if (Object.is(value, this.value))
-            return;
-
-        this.value = UNSET;
-        if (typeof value === 'number' && this.isScalar) {
-            const set = this.isFloat || !Number.isSafeInteger(value) ? set_float : set_int;
-            set.call(target, this.index, value);
-        } else if (value instanceof Resource) {
-            set_resource.call(target, this.index, value);
-        } else if (Object(value) === value) {
-            // Its contents may change, so it is never taken for set.
-            this.setContents(target, value);
-            return;
-        } else {
-            this.setPrimitive(target, value);
-        }
-        this.value = value;
-    }
-
-    setPrimitive(target, value) {
-        const {POINTER, UNKNOWN} = Cug.ParameterKind;
-
-        if (typeof value === 'boolean') {
-            set_boolean.call(target, this.index, value);
-        } else if (value === null || (typeof value === 'bigint' && this.kind === POINTER)) {
-            target.set_address(this.index, value ?? 0);
-        } else if (typeof value === 'number' && this.kind === UNKNOWN) {
-            throw invalid(_('The type of the %s is unknown, and a number may mean an integer or a float. Give a typed array of one element, or get the kernel with its signature.'),
-                this.description);
-        } else if (typeof value === 'bigint') {
-            target[value < 0 ? 'set_int' : 'set_uint'](this.index, value);
-        } else {
-            throw this.refuse(value);
-        }
-    }
-
-    setContents(target, value) {
-        const {STRUCT, UNKNOWN, VECTOR} = Cug.ParameterKind;
-        const isList = Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value);
-
-        if (this.kind === VECTOR && isList)
-            target.set_vector(this.index, value);
-        else if ([STRUCT, UNKNOWN, VECTOR].includes(this.kind) && values.isHostData(value))
-            target.set_bytes(this.index, value);
-        else
-            throw this.refuse(value);
-    }
-
-    refuse(value) {
-        if (this.kind === Cug.ParameterKind.POINTER) {
-            return invalid(_('The %s cannot take %s. Give a Tensor, a Buffer, null, or an address as a BigInt.'),
-                this.description, describe(value));
-        }
-        return invalid(_('The %s cannot take %s. Give a value of its type.'),
-            this.description, describe(value));
-    }
+    return {target, slots, sharedBytes: 0};
 }
 
-class Launcher {
-    constructor(kernel) {
-        this.arguments = Arguments.new(kernel);
-        this.slots = Array.from({length: kernel.get_n_parameters()}, (_slot, i) => new Slot(kernel, i));
-        this.sharedBytes = 0;
-    }
-
-    setValues(kernel, args, sharedBytes) {
-        if (args.length !== this.slots.length) {
-            throw invalid(_('The kernel %s takes %s arguments, not %s: %s'),
-                kernel.get_name(), this.slots.length, args.length, kernel.get_signature() ?? '?');
-        }
-        for (let i = 0; i < args.length; i++)
-            this.slots[i].update(this.arguments, args[i]);
-        if (sharedBytes !== this.sharedBytes) {
-            this.arguments.set_shared_bytes(sharedBytes);
-            this.sharedBytes = sharedBytes;
-        }
-    }
-}
-
-const launchers = new WeakMap();
-
-/** Turns what follows a launch's sizes into the typelib's Arguments and stream. */
-function prepare(kernel, args) {
-    let stream = null;
-    let sharedBytes = 0;
-
-    if (options.isPlainObject(args[args.length - 1])) {
-        const given = options.readOptions(args.pop(), ['stream', 'shared_bytes']);
-        stream = given.get('stream') ?? null;
-        sharedBytes = given.get('shared_bytes') ?? 0;
-    }
-
-    let launcher = launchers.get(kernel);
-    if (launcher === undefined)
-        launchers.set(kernel, launcher = new Launcher(kernel));
-
-    if (args[0] instanceof Arguments || (args[0] === null && launcher.slots.length === 0)) {
-        if (args.length > 2 || sharedBytes !== 0)
-            throw invalid(_('An Arguments object holds all the arguments. Only a stream may follow it.'));
-        return [args[0], args[1] ?? stream];
-    }
-    launcher.setValues(kernel, args, sharedBytes);
-    return [launcher.arguments, stream];
-}
-
+/** Call this before the typelib's functions are adapted: it takes them without their checks. */
 function createLaunchers() {
+    // In a script, each use of a name from outside this function costs a tenth of a microsecond.
+    const {getPrototypeOf, is, prototype: plainPrototype} = Object;
+    const {isArray} = Array;
+    const {isSafeInteger} = Number;
+    const {Arguments, Resource} = Cug;
+    const {launch, launch_over} = Cug.Kernel.prototype;
+    const {set_float, set_int, set_resource} = Arguments.prototype;
+
+    const convertSizes = values.createConverter('gint64', true);
+    const states = new WeakMap();
+    const unset = Symbol('unset');
+
+    function toSizes(value, name) {
+        if (isSafeInteger(value))
+            return [value];
+        return isArray(value) && value.every(isSafeInteger) ? value : convertSizes(value, name);
+    }
+
+    function update(target, slot, value) {
+        slot.value = unset;
+        if (typeof value === 'number' && slot.isScalar) {
+            (slot.isFloat || !isSafeInteger(value) ? set_float : set_int).call(target, slot.index, value);
+        } else if (value instanceof Resource) {
+            set_resource.call(target, slot.index, value);
+        } else {
+            setOther(target, slot, value);
+            // The contents of an array may change.
+            if (typeof value === 'object' && value !== null)
+                return;
+        }
+        slot.value = value;
+    }
+
+    function takeOptions(args) {
+        const last = args[args.length - 1];
+
+        if (typeof last !== 'object' || last === null || getPrototypeOf(last) !== plainPrototype)
+            return {};
+        args.pop();
+        for (const key in last) {
+            if (key !== 'stream' && key !== 'shared_bytes')
+                return Object.fromEntries(options.readOptions(last, OPTION_NAMES));
+        }
+        return last;
+    }
+
+    /** Turns what follows a launch's sizes into the typelib's Arguments and stream. */
+    function prepare(kernel, args) {
+        const given = takeOptions(args);
+        const stream = given.stream ?? null;
+        const sharedBytes = given.shared_bytes ?? 0;
+
+        let state = states.get(kernel);
+        if (!state)
+            states.set(kernel, state = createState(kernel, unset));
+        const {target, slots} = state;
+
+        if (args[0] instanceof Arguments || (args[0] === null && slots.length === 0)) {
+            if (args.length > 2 || sharedBytes !== 0)
+                throw invalid(_('An Arguments object holds all the arguments. Only a stream may follow it.'));
+            return {target: args[0], stream: args[1] ?? stream};
+        }
+
+        if (args.length !== slots.length) {
+            throw invalid(_('The kernel %s(%s) takes %s arguments, not %s.'),
+                kernel.get_name(), kernel.get_signature(), slots.length, args.length);
+        }
+        for (let i = 0; i < args.length; i++) {
+            if (!is(args[i], slots[i].value))
+                update(target, slots[i], args[i]);
+        }
+        if (sharedBytes !== state.sharedBytes) {
+            target.set_shared_bytes(sharedBytes);
+            state.sharedBytes = sharedBytes;
+        }
+        return {target, stream};
+    }
+
     return {
         launch(grid, block, ...args) {
-            const prepared = prepare(this, args);
-            return launch.call(this, toSizes(grid, 'grid'), toSizes(block, 'block'), prepared[0], prepared[1]);
+            const {target, stream} = prepare(this, args);
+            return launch.call(this, toSizes(grid, 'grid'), toSizes(block, 'block'), target, stream);
         },
         launch_over(extent, ...args) {
-            const prepared = prepare(this, args);
-            return launch_over.call(this, toSizes(extent, 'extent'), prepared[0], prepared[1]);
+            const {target, stream} = prepare(this, args);
+            return launch_over.call(this, toSizes(extent, 'extent'), target, stream);
         },
     };
 }

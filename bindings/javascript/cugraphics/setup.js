@@ -10,7 +10,6 @@ const {adapt, launch, scope, signatures, typedArrays} = imports.cugraphics;
 let hasGtk = false;
 
 function install() {
-    // This comes first, to get at the typelib's own functions.
     const launchers = launch.createLaunchers();
 
     adapt.adaptCalls(Cug, signatures.calls);

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: LGPL-2.1-or-later
+
+const string SOURCE = """
+__global__ void saxpy(float *y, const float *x, float a, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) y[i] += a * x[i];
+}
+__global__ void gradient(cudaSurfaceObject_t s, int width, int height, int frame) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < width && y < height) surf2Dwrite(make_uchar4(x + frame, y, x ^ y, 255), s, x * 4, y);
+}""";
+
+delegate void Body (Cug.Context context) throws Error;
+
+void add (string path, owned Body body) {
+    Test.add_data_func (path, () => {
+        try {
+            body (Cug.Context.get_default ());
+        } catch (Error e) {
+            error ("%s", e.message);
+        }
+    });
+}
+
+Cug.Tensor upload (Cug.Context context, float[] values) throws Error {
+    var tensor = new Cug.Tensor (context, FLOAT32, { values.length });
+    tensor.write_data ((uint8[]) values);
+    return tensor;
+}
+
+void assert_bytes (Bytes actual, uint8[] expected) {
+    assert (actual.compare (new Bytes (expected)) == 0);
+}
+
+void assert_floats (Cug.Tensor tensor, float[] expected) throws Error {
+    var actual = new float[tensor.get_n_elements ()];
+    tensor.read_data ((uint8[]) actual);
+    assert (actual.length == expected.length);
+    for (var i = 0; i < actual.length; i++) {
+        assert ((actual[i] - expected[i]).abs () < 1e-6);
+    }
+}
+
+Cug.GLContext start_gl (Cug.Context context) throws Error {
+    var gl = new Cug.GLContext.headless (context.device);
+    gl.make_current ();
+    return gl;
+}
+
+void test_round_trip (Cug.Context context) throws Error {
+    var gl = start_gl (context);
+    var first = new Cug.GLImage.allocated (context, gl, 1, 2, RGBA8);
+    var second = new Cug.GLImage.allocated (context, gl, 1, 2, RGBA8);
+    var pixels = new Cug.Tensor (context, UINT8, { 2, 1, 4 });
+    pixels.write_data ({ 255, 0, 51, 9, 102, 153, 204, 9 });
+    first.write (pixels);
+
+    var foreign = new Cug.GLImage (context, gl, first.get_name ());
+    var frame = foreign.read (new Cug.Conversion () {
+        dtype = FLOAT32, layout = CHW, channels = 3, flip = true
+    });
+    var shape = frame.get_shape ();
+    assert (shape.length == 3 && shape[0] == 3 && shape[1] == 2 && shape[2] == 1);
+    assert_floats (frame, { 0.4f, 1, 0.6f, 0, 0.8f, 0.2f });
+
+    second.write (frame, new Cug.Conversion () { layout = CHW });
+    second.read_into (pixels);
+    assert_bytes (pixels.read (), { 102, 153, 204, 255, 255, 0, 51, 255 });
+}
+
+void test_launch (Cug.Context context) throws Error {
+    var kernel = Cug.Module.compile (context, SOURCE).get_kernel ("saxpy");
+    var x = upload (context, { 1, 2, 3 });
+    var y = upload (context, { 10, 20, 30 });
+
+    kernel.launch_values ({ 1 }, { 32 }, 0, { y, x, 2.0, 3 });
+    assert_floats (y, { 12, 24, 36 });
+
+    var arguments = new Cug.Arguments (kernel);
+    arguments.set_resource (0, y);
+    arguments.set_resource (1, x);
+    arguments.set_float (2, -1);
+    arguments.set_value (3, 2);
+    kernel.launch_over ({ 3 }, arguments);
+    assert_floats (y, { 11, 22, 36 });
+}
+
+void test_mapping_and_swapchain (Cug.Context context) throws Error {
+    var kernel = Cug.Module.compile (context, SOURCE).get_kernel ("gradient");
+    var gl = start_gl (context);
+    var image = new Cug.GLImage.allocated (context, gl, 2, 1, RGBA8);
+    var vertices = new Cug.GLBuffer.allocated (context, gl, 4);
+
+    var mapping = new Cug.Mapping ({ image, vertices });
+    kernel.launch_over_values ({ 2, 1 }, 0, { mapping.get_surface (image), 2, 1, 7 });
+    mapping.get_buffer (vertices).write_data ({ 1, 2, 3, 4 });
+    mapping.unmap ();
+    assert_bytes (vertices.read (UINT8).read (), { 1, 2, 3, 4 });
+
+    var swapchain = new Cug.Swapchain (context, gl);
+    swapchain.present (image.read ());
+    var shown = new Cug.GLImage (context, gl, swapchain.get_texture ());
+    assert_bytes (shown.read ().read (), { 7, 0, 0, 255, 8, 0, 1, 255 });
+}
+
+async void await_everything (Cug.Context context) throws Error {
+    var module = yield Cug.Module.compile_async (context, SOURCE);
+    assert (module.list_kernels ().length == 2);
+
+    var stream = new Cug.Stream (context);
+    var buffer = new Cug.Buffer (context, 4);
+    yield buffer.write_async (new Bytes ({ 1, 2, 3, 4 }), 0, stream);
+    yield stream.synchronize_async ();
+    assert_bytes (yield buffer.read_async (1), { 2, 3, 4 });
+
+    try {
+        yield Cug.Module.compile_async (context, "no CUDA at all");
+        assert_not_reached ();
+    } catch (Cug.Error.COMPILATION e) {
+        assert ("error" in e.message);
+    }
+}
+
+void test_yield (Cug.Context context) throws Error {
+    AsyncResult? outcome = null;
+
+    await_everything.begin (context, (source, result) => { outcome = result; });
+    while (outcome == null) {
+        MainContext.default ().iteration (true);
+    }
+    await_everything.end (outcome);
+}
+
+void test_errors (Cug.Context context) throws Error {
+    var buffer = new Cug.Buffer (context, 4);
+
+    try {
+        buffer.write_data ({ 1, 2, 3, 4, 5 });
+        assert_not_reached ();
+    } catch (Cug.Error.INVALID_ARGUMENT e) {
+        assert ("5" in e.message);
+    }
+
+    buffer.close ();
+    try {
+        buffer.read ();
+        assert_not_reached ();
+    } catch (Cug.Error e) {
+        assert (e is Cug.Error.CLOSED);
+    }
+}
+
+void test_scope_releases (Cug.Context context) throws Error {
+    var pool = new Cug.MemoryPool (context);
+    uint64 used;
+
+    {
+        var buffer = pool.allocate (1 << 20);
+        pool.get_statistics (out used, null, null);
+        assert (used >= buffer.get_size ());
+    }
+    context.synchronize ();
+    Cug.drain_releases ();
+    pool.get_statistics (out used, null, null);
+    assert (used == 0);
+}
+
+int main (string[] args) {
+    Test.init (ref args);
+    add ("/vala/round-trip", test_round_trip);
+    add ("/vala/launch", test_launch);
+    add ("/vala/mapping-and-swapchain", test_mapping_and_swapchain);
+    add ("/vala/yield", test_yield);
+    add ("/vala/errors", test_errors);
+    add ("/vala/scope-releases", test_scope_releases);
+    return Test.run ();
+}
