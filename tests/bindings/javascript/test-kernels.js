@@ -27,6 +27,14 @@ __global__ void echo(unsigned char *out, long long a, unsigned long long b, bool
     *(const float **) (out + 160) = f;
     *(double *) (out + 192) = g;
 }
+__global__ void echo_many(int *out, int a, int b, int c, int d, int e, int f) {
+    int values[] = {a, b, c, d, e, f};
+    for (int i = 0; i < 6; i++) out[8 * i] = values[i];
+}
+__global__ void geometry(uint3 *out) {
+    out[0] = gridDim;
+    out[1] = blockDim;
+}
 __global__ void empty() {}
 extern "C" __global__ void scale(float *x, float a, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -78,6 +86,35 @@ await run({
 
         assertFails(() => echo.launch(1, 1, out, 2 ** 60, 0, false, vector, pair, null, 0),
             'INVALID_ARGUMENT');
+    },
+
+    'more changes than one call takes'(use) {
+        const echo = use(module.get_kernel('echo_many'));
+        const out = use(Cug.Tensor.new(context, 'int32', 48));
+
+        for (const numbers of [[1, 2, 3, 4, 5, 6], [1, 7, 3, 8, 5, 9], [6, 5, 4, 3, 2, 1]]) {
+            echo.launch(1, 1, out, ...numbers);
+            assertEqual(out.to_array().filter((_value, i) => i % 8 === 0), Int32Array.from(numbers));
+        }
+    },
+
+    'sizes, changed and unchanged'(use) {
+        const geometry = use(module.get_kernel('geometry'));
+        const out = use(Cug.Tensor.new(context, 'uint32', 6));
+        const grid = [2, 3];
+        const check = (block, ...expected) => {
+            geometry.launch(grid, block, out);
+            assertEqual(out.to_array(), Uint32Array.from(expected));
+        };
+
+        check(4, 2, 3, 1, 4, 1, 1);
+        check([4, 2], 2, 3, 1, 4, 2, 1);
+        grid[1] = 5;
+        check([4, 2], 2, 5, 1, 4, 2, 1);
+        geometry.launch_over(grid, out);
+        check([4, 2], 2, 5, 1, 4, 2, 1);
+        for (let i = 0; i < 2; i++)
+            assertFails(() => geometry.launch(grid, 2048, out), 'INVALID_ARGUMENT');
     },
 
     'shared memory'(use) {
