@@ -43,6 +43,9 @@ struct _CugNative
   /* Held, or NULL: the storage that this native is a view of. Using the view uses it too. */
   CugNative *backing;
 
+  /* Only compared, or NULL: what should not go while this native, or a view of it, awaits release. */
+  gconstpointer dependency;
+
   /* The streams that have work queued on this native. */
   CugUsage usage;
 

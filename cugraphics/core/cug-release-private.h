@@ -12,6 +12,9 @@ void cug_release_defer (CugNative *native);
 /* Calls @destroy on the release thread, with no lock held. Not in a forked child, nor at exit. */
 void cug_release_foreign (gpointer owner, GDestroyNotify destroy);
 
+/* Whether the thread has a native with that @dependency, or a view of one. */
+gboolean cug_release_depends_on (gconstpointer dependency);
+
 /* Waits for the releases deferred so far in @context, or in all if it is NULL. Hold no lock. */
 void cug_release_drain (CugNativeContext *context);
 

@@ -25,6 +25,7 @@ typedef struct
   guint64 serial;
   gconstpointer context; /* only compared; NULL for any */
 
+  gconstpointer dependency;
   gboolean is_stalled;
   gboolean follows_idle; /* the context has been idle since the native was dropped */
 } Item;
@@ -166,7 +167,12 @@ enqueue (const Item *contents)
 void
 cug_release_defer (CugNative *native)
 {
+  gconstpointer dependency = NULL;
+
+  for (CugNative *each = native; each != NULL && dependency == NULL; each = each->backing)
+    dependency = each->dependency;
   enqueue (&(Item){ .native = native,
+                    .dependency = dependency,
                     .context = native->context != NULL ? (gpointer) native->context : native });
 }
 
@@ -187,6 +193,19 @@ has_pending (gconstpointer context, guint64 serial)
           (context == NULL || item->context == NULL || item->context == context))
         return TRUE;
     }
+  return FALSE;
+}
+
+gboolean
+cug_release_depends_on (gconstpointer dependency)
+{
+  if (cug_driver_is_forked () || running_item != NULL)
+    return FALSE;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  for (GList *each = items.head; each != NULL && !is_stopped; each = each->next)
+    if (((Item *) each->data)->dependency == dependency)
+      return TRUE;
   return FALSE;
 }
 

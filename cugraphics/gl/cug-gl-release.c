@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <cugraphics/core/cug-handle-private.h>
+#include <cugraphics/core/cug-release-private.h>
 #include <cugraphics/gl/cug-gl-exit-private.h>
 #include <cugraphics/gl/cug-gl-headless-private.h>
 #include <cugraphics/gl/cug-gl-release-private.h>
@@ -395,10 +396,13 @@ cug_native_gl_context_has_releases (CugNativeGLContext *self)
 void
 cug_native_gl_context_drain_patiently (CugNativeGLContext *self)
 {
-  for (int i = 0; cug_native_gl_context_check_current (self, NULL) &&
-                  cug_native_gl_context_has_releases (self) && i < MAX_LAST_RETRIES;
-       i++)
-    g_usleep (LAST_RETRY_DELAY);
+  for (int i = 0; cug_native_gl_context_check_current (self, NULL) && i < MAX_LAST_RETRIES; i++)
+    {
+      /* The release thread queues a registration here only once it has dropped the last view. */
+      if (!cug_release_depends_on (self) && !cug_native_gl_context_has_releases (self))
+        return;
+      g_usleep (LAST_RETRY_DELAY);
+    }
 }
 
 gboolean
