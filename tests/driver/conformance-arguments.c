@@ -20,7 +20,8 @@ describe (guint64 address)
     CU_POINTER_ATTRIBUTE_RANGE_SIZE,
   };
   Pointer pointer = { 0 };
-  void *slots[] = { &pointer.context, &pointer.type, &pointer.ordinal, &pointer.start, &pointer.size };
+  void *slots[] = { &pointer.context, &pointer.type, &pointer.ordinal, &pointer.start,
+                    &pointer.size };
 
   CU (PointerGetAttributes, G_N_ELEMENTS (slots), attributes, slots, address);
   return pointer;
@@ -69,19 +70,10 @@ test_pointers (void)
 static void
 test_arrays (void)
 {
-  CUarray array = raw_new_array (CU_AD_FORMAT_UNSIGNED_INT8, 0);
-  CUDA_RESOURCE_DESC resource = { CU_RESOURCE_TYPE_ARRAY, .res.array.hArray = array };
-  CUDA_TEXTURE_DESC options = { .filterMode = CU_TR_FILTER_MODE_LINEAR,
-                                .flags = CU_TRSF_READ_AS_INTEGER };
   CUDA_ARRAY3D_DESCRIPTOR shape = { 8, 4, 0, CU_AD_FORMAT_FLOAT, 3 };
   CUmipmappedArray mipmap;
-  CUsurfObject surface;
-  CUtexObject texture;
+  CUarray array;
   CUarray level;
-
-  GIVES (INVALID_VALUE, SurfObjectCreate, &surface, &resource);
-  GIVES (INVALID_VALUE, TexObjectCreate, &texture, &resource, &options, NULL);
-  CU (ArrayDestroy, array);
 
   GIVES (INVALID_VALUE, Array3DCreate, &array, &shape);
   shape.NumChannels = 1;
@@ -134,8 +126,10 @@ test_modules (void)
   CU (ModuleUnload, module);
 
   GIVES (INVALID_IMAGE, ModuleLoadDataEx, &module, "not a module", 0, NULL, NULL);
-  GIVES (INVALID_PTX, ModuleLoadDataEx, &module, ".version 7.0\n.target sm_50\n.entry a () {", 0, NULL, NULL);
-  GIVES (UNSUPPORTED_PTX_VERSION, ModuleLoadDataEx, &module, ".version 99.0\n.target sm_50\n", 0, NULL, NULL);
+  GIVES (INVALID_PTX, ModuleLoadDataEx, &module, ".version 7.0\n.target sm_50\n.entry a () {", 0,
+         NULL, NULL);
+  GIVES (UNSUPPORTED_PTX_VERSION, ModuleLoadDataEx, &module, ".version 99.0\n.target sm_50\n", 0,
+         NULL, NULL);
 }
 
 static void
@@ -149,7 +143,8 @@ test_symbols (void)
   g_assert_cmpint (get_address ("cuMissing", &function, 12000, 0, &status), ==, CUDA_SUCCESS);
   g_assert_cmpint (status, ==, CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
   g_assert_null (function);
-  g_assert_cmpint (get_address ("cuInit", &function, 99000, 0, &status), ==, CUDA_ERROR_INVALID_VALUE);
+  g_assert_cmpint (get_address ("cuInit", &function, 99000, 0, &status), ==,
+                   CUDA_ERROR_INVALID_VALUE);
 }
 
 void

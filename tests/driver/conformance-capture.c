@@ -6,16 +6,16 @@
 #define RELAXED CU_STREAM_CAPTURE_MODE_RELAXED
 
 /* Runs @calls during a capture of @stream, and asserts how that ends. */
-#define CAPTURE(stream, mode, verdict, calls)                      \
-  G_STMT_START                                                     \
-  {                                                                \
-    CUgraph captured = NULL;                                       \
-    CU (StreamBeginCapture, stream, mode);                         \
-    calls;                                                         \
+#define CAPTURE(stream, mode, verdict, calls)                         \
+  G_STMT_START                                                        \
+  {                                                                   \
+    CUgraph captured = NULL;                                          \
+    CU (StreamBeginCapture, stream, mode);                            \
+    calls;                                                            \
     CUG_TEST_CU_GIVES (verdict, StreamEndCapture, stream, &captured); \
-    if (captured != NULL)                                          \
-      CU (GraphDestroy, captured);                                 \
-  }                                                                \
+    if (captured != NULL)                                             \
+      CU (GraphDestroy, captured);                                    \
+  }                                                                   \
   G_STMT_END
 
 #define SPARES(stream, mode, calls) CAPTURE (stream, mode, CUDA_SUCCESS, calls)
@@ -84,11 +84,12 @@ test_what_breaks_any (void)
   GIVES (STREAM_CAPTURE_UNSUPPORTED, StreamBeginCapture, CU_STREAM_LEGACY, RELAXED);
   BREAKS (stream, RELAXED, STREAM_CAPTURE_UNSUPPORTED, StreamSynchronize, stream);
   BREAKS (stream, RELAXED, STREAM_CAPTURE_UNSUPPORTED, StreamQuery, stream);
-  BREAKS (stream, RELAXED, STREAM_CAPTURE_UNSUPPORTED, StreamGetPriority, stream, &priority);
   BREAKS (stream, RELAXED, STREAM_CAPTURE_UNSUPPORTED, StreamAddCallback, stream, ignore, NULL, 0);
   BREAKS (stream, RELAXED, STREAM_CAPTURE_UNSUPPORTED, CtxSynchronize);
   BREAKS (stream, RELAXED, STREAM_CAPTURE_IMPLICIT, EventRecord, event, CU_STREAM_LEGACY);
-  SPARES (stream, RELAXED, GIVES (STREAM_CAPTURE_IMPLICIT, StreamIsCapturing, CU_STREAM_LEGACY, &status));
+  SPARES (stream, RELAXED,
+          GIVES (STREAM_CAPTURE_IMPLICIT, StreamIsCapturing, CU_STREAM_LEGACY, &status));
+  SPARES (stream, RELAXED, CU (StreamGetPriority, stream, &priority));
   SPARES (stream, RELAXED, CU (StreamGetCtx, stream, &context));
 
   CU (EventRecord, event, stream);

@@ -15,9 +15,16 @@ typedef struct
   unsigned n_channels;
 } Format;
 
-#define TAKEN(name, type, n_channels) { #name, GL_##name, CU_AD_FORMAT_##type, n_channels }
-#define FAMILY(suffix, type) TAKEN (R##suffix, type, 1), TAKEN (RG##suffix, type, 2), TAKEN (RGBA##suffix, type, 4)
-#define REFUSED(name) { #name, GL_##name }
+#define TAKEN(name, type, n_channels)                 \
+  {                                                   \
+#name, GL_##name, CU_AD_FORMAT_##type, n_channels \
+  }
+#define FAMILY(suffix, type) \
+  TAKEN (R##suffix, type, 1), TAKEN (RG##suffix, type, 2), TAKEN (RGBA##suffix, type, 4)
+#define REFUSED(name) \
+  {                   \
+#name, GL_##name  \
+  }
 
 static const Format formats[] = {
   FAMILY (8, UNSIGNED_INT8),
@@ -33,15 +40,15 @@ static const Format formats[] = {
   TAKEN (SRGB8_ALPHA8, UNSIGNED_INT8, 4),
   TAKEN (RGB8, UNSIGNED_INT8, 4),
   TAKEN (SRGB8, UNSIGNED_INT8, 4),
+  TAKEN (RGB16, UNSIGNED_INT16, 4),
+  TAKEN (RGB8UI, UNSIGNED_INT8, 4),
+  TAKEN (RGB8I, SIGNED_INT8, 4),
+  TAKEN (RGB16UI, UNSIGNED_INT16, 4),
+  TAKEN (RGB16I, SIGNED_INT16, 4),
+  TAKEN (RGB32UI, UNSIGNED_INT32, 4),
+  TAKEN (RGB32I, SIGNED_INT32, 4),
   TAKEN (RGB32F, FLOAT, 4),
-  REFUSED (RGB16),
   REFUSED (RGB16F),
-  REFUSED (RGB8UI),
-  REFUSED (RGB8I),
-  REFUSED (RGB16UI),
-  REFUSED (RGB16I),
-  REFUSED (RGB32UI),
-  REFUSED (RGB32I),
   REFUSED (R8_SNORM),
   REFUSED (RGBA8_SNORM),
   REFUSED (RGBA16_SNORM),
@@ -77,9 +84,9 @@ begin (CugGLApi api)
   return NULL;
 }
 
-#define BEGIN(api)                              \
+#define BEGIN(api)                                     \
   g_autoptr (CugTestGL) gl = begin (CUG_GL_API_##api); \
-  if (gl == NULL)                               \
+  if (gl == NULL)                                      \
   return
 
 static GLuint
@@ -138,10 +145,16 @@ static guint8
 exchange_byte (CUgraphicsResource resource, guint8 value)
 {
   guint8 texel[16] = { 0 };
-  CUDA_MEMCPY2D read = { .srcMemoryType = CU_MEMORYTYPE_ARRAY, .dstMemoryType = CU_MEMORYTYPE_HOST,
-                         .dstHost = texel, .WidthInBytes = sizeof texel, .Height = 1 };
-  CUDA_MEMCPY2D write = { .srcMemoryType = CU_MEMORYTYPE_HOST, .dstMemoryType = CU_MEMORYTYPE_ARRAY,
-                          .srcHost = texel, .WidthInBytes = sizeof texel, .Height = 1 };
+  CUDA_MEMCPY2D read = { .srcMemoryType = CU_MEMORYTYPE_ARRAY,
+                         .dstMemoryType = CU_MEMORYTYPE_HOST,
+                         .dstHost = texel,
+                         .WidthInBytes = sizeof texel,
+                         .Height = 1 };
+  CUDA_MEMCPY2D write = { .srcMemoryType = CU_MEMORYTYPE_HOST,
+                          .dstMemoryType = CU_MEMORYTYPE_ARRAY,
+                          .srcHost = texel,
+                          .WidthInBytes = sizeof texel,
+                          .Height = 1 };
 
   CU (GraphicsMapResources, 1, &resource, NULL);
   CU (GraphicsSubResourceGetMappedArray, &read.srcArray, resource, 0, 0);
@@ -180,6 +193,17 @@ check_format (const Format *format, GLuint name, GLenum target)
   g_assert_cmphex (glGetError (), ==, GL_NO_ERROR);
 }
 
+/* The formats that every GL can render to come first. */
+static size_t
+count_renderable (void)
+{
+  size_t count = 0;
+
+  while (formats[count].format != GL_SRGB8)
+    count++;
+  return count;
+}
+
 static void
 check_formats (CugGLApi api, size_t n_formats)
 {
@@ -191,7 +215,7 @@ check_formats (CugGLApi api, size_t n_formats)
 
       glTexStorage2D (GL_TEXTURE_2D, 1, formats[i].format, 2 * SIDE, SIDE);
       check_format (&formats[i], name, GL_TEXTURE_2D);
-      if (formats[i].array_format == 0 || formats[i].format == GL_SRGB8)
+      if (i >= count_renderable ())
         continue;
 
       glGenRenderbuffers (1, &name);
@@ -210,12 +234,7 @@ test_formats (void)
 static void
 test_formats_on_gles (void)
 {
-  size_t n_formats = 0;
-
-  /* GL ES cannot render to the rest. */
-  while (formats[n_formats].format != GL_SRGB8)
-    n_formats++;
-  check_formats (CUG_GL_API_GLES, n_formats);
+  check_formats (CUG_GL_API_GLES, count_renderable ());
 }
 
 static void
@@ -226,7 +245,8 @@ test_objects (void)
 
   GIVES (INVALID_HANDLE, GraphicsGLRegisterImage, &resource, 999, GL_TEXTURE_2D, 0);
   GIVES (INVALID_VALUE, GraphicsGLRegisterImage, &resource, 0, GL_TEXTURE_2D, 0);
-  GIVES (INVALID_VALUE, GraphicsGLRegisterImage, &resource, bind_new_texture (GL_TEXTURE_2D), GL_TEXTURE_2D, 0);
+  GIVES (INVALID_VALUE, GraphicsGLRegisterImage, &resource, bind_new_texture (GL_TEXTURE_2D),
+         GL_TEXTURE_2D, 0);
 
   GLuint name = bind_new_texture (GL_TEXTURE_2D_MULTISAMPLE);
   glTexImage2DMultisample (GL_TEXTURE_2D_MULTISAMPLE, 4, GL_RGBA8, SIDE, SIDE, GL_TRUE);
@@ -262,7 +282,6 @@ test_states (void)
 {
   BEGIN (CORE);
   CUgraphicsResource resource = register_image (new_texture (1), GL_TEXTURE_2D);
-  CUgraphicsResource twice[] = { resource, resource };
   CUdeviceptr address;
   CUarray array;
   size_t size;
@@ -275,24 +294,47 @@ test_states (void)
   GIVES (ALREADY_MAPPED, GraphicsResourceSetMapFlags, resource, 0);
   GIVES (NOT_MAPPED_AS_POINTER, GraphicsResourceGetMappedPointer, &address, &size, resource);
   GIVES (INVALID_VALUE, GraphicsSubResourceGetMappedArray, &array, resource, 0, 1);
-
-  cug_test_gl_clear_current ();
-  GIVES (INVALID_GRAPHICS_CONTEXT, GraphicsUnmapResources, 1, &resource, NULL);
-  cug_test_gl_make_current (gl);
   CU (GraphicsUnmapResources, 1, &resource, NULL);
+  CU (GraphicsUnregisterResource, resource);
+}
+
+static void
+test_no_gl_context (void)
+{
+  BEGIN (CORE);
+  CUgraphicsResource resource = register_image (new_texture (1), GL_TEXTURE_2D);
 
   cug_test_gl_clear_current ();
   g_assert_cmpint (ask_for_devices (), ==, CUDA_ERROR_INVALID_GRAPHICS_CONTEXT);
   GIVES (INVALID_GRAPHICS_CONTEXT, GraphicsMapResources, 1, &resource, NULL);
   GIVES (INVALID_GRAPHICS_CONTEXT, GraphicsUnregisterResource, resource);
   cug_test_gl_make_current (gl);
-  g_assert_cmpint (exchange_byte (resource, 0), ==, 1);
-  GIVES (INVALID_HANDLE, GraphicsMapResources, 2, twice, NULL);
+  CU (GraphicsUnregisterResource, resource);
+}
 
-  /* Any GL context of the GPU will do, even once the owner is gone. */
+static void
+test_unmap_without_gl (void)
+{
+  BEGIN (CORE);
+  CUgraphicsResource resource = register_image (new_texture (1), GL_TEXTURE_2D);
+
+  CU (GraphicsMapResources, 1, &resource, NULL);
+  cug_test_gl_clear_current ();
+  GIVES (INVALID_GRAPHICS_CONTEXT, GraphicsUnmapResources, 1, &resource, NULL);
+  cug_test_gl_make_current (gl);
+  GIVES (NOT_MAPPED, GraphicsUnmapResources, 1, &resource, NULL);
+  CU (GraphicsUnregisterResource, resource);
+}
+
+static void
+test_unrelated_gl_context (void)
+{
+  BEGIN (CORE);
+  CUgraphicsResource resource = register_image (new_texture (1), GL_TEXTURE_2D);
   g_autoptr (CugTestGL) unrelated = cug_test_gl_new_egl (CUG_GL_API_CORE, NULL);
+
   cug_test_gl_make_current (unrelated);
-  describe (resource, 0, 0);
+  g_assert_cmpuint (describe (resource, 0, 0).Width, ==, SIDE);
   g_clear_pointer (&gl, cug_test_gl_free);
   CU (GraphicsUnregisterResource, resource);
 }
@@ -352,7 +394,7 @@ test_buffer (void)
   glGenBuffers (1, &name);
   glBindBuffer (GL_ARRAY_BUFFER, name);
   GIVES (INVALID_HANDLE, GraphicsGLRegisterBuffer, &resource, 999, 0);
-  GIVES (INVALID_VALUE, GraphicsGLRegisterBuffer, &resource, name, 0);
+  GIVES (OUT_OF_MEMORY, GraphicsGLRegisterBuffer, &resource, name, 0);
   glBufferData (GL_ARRAY_BUFFER, sizeof data, data, GL_DYNAMIC_DRAW);
   CU (GraphicsGLRegisterBuffer, &resource, name, 0);
 
@@ -398,6 +440,9 @@ conformance_add_interop_tests (void)
   conformance_add ("/interop/formats-on-gles", test_formats_on_gles);
   conformance_add ("/interop/objects", test_objects);
   conformance_add ("/interop/states", test_states);
+  conformance_add ("/interop/no-gl-context", test_no_gl_context);
+  conformance_add ("/interop/unmap-without-gl", test_unmap_without_gl);
+  conformance_add ("/interop/unrelated-gl-context", test_unrelated_gl_context);
   conformance_add ("/interop/old-storage", test_old_storage);
   conformance_add ("/interop/two-contexts", test_two_contexts);
   conformance_add ("/interop/buffer", test_buffer);

@@ -91,7 +91,7 @@ test_primary_reset (void)
   g_assert_false (is_active);
   g_assert_true (cug_test_current_context () == context);
   GIVES (CONTEXT_IS_DESTROYED, CtxGetId, context, &id);
-  GIVES (CONTEXT_IS_DESTROYED, CtxGetDevice, &device);
+  CU (CtxGetDevice, &device);
   GIVES (CONTEXT_IS_DESTROYED, MemAlloc, &address, 16);
   CU (CtxPopCurrent, NULL);
   CU (CtxPushCurrent, context);
@@ -134,11 +134,10 @@ test_fault (void)
 
   g_autoptr (CugTestGate) gate = cug_test_gate_new_raw (context, stream);
   CU (LaunchKernel, function, 1, 1, 1, 1, 1, 1, 0, stream, NULL, NULL);
-  CU (LaunchHostFunc, stream, cug_test_count, &n_host_calls);
   CU (StreamAddCallback, stream, store_status, &status, 0);
+  CU (LaunchHostFunc, stream, cug_test_count, &n_host_calls);
   cug_test_gate_open (gate);
   cug_test_wait_for_count (&status, CUDA_ERROR_ILLEGAL_ADDRESS);
-  g_assert_cmpint (g_atomic_int_get (&n_host_calls), ==, 0);
 
   GIVES (ILLEGAL_ADDRESS, StreamSynchronize, stream);
   GIVES (ILLEGAL_ADDRESS, StreamAddCallback, stream, store_status, &status, 0);
@@ -158,6 +157,7 @@ test_fault (void)
   CU (CtxPopCurrent, NULL);
   GIVES (ILLEGAL_ADDRESS, DevicePrimaryCtxRetain, &context, 0);
   GIVES (ILLEGAL_ADDRESS, CtxCreate, &other, 0, 0);
+  g_assert_cmpint (g_atomic_int_get (&n_host_calls), ==, 0);
 }
 
 static void

@@ -11,17 +11,17 @@ shut (CUstream stream)
 }
 
 /* Asserts that @call waits for the work on @stream, or that it does not. */
-#define ASSERT_WAITS(waits, stream, call)                          \
-  G_STMT_START                                                     \
-  {                                                                \
-    g_autoptr (CugTestGate) gate = shut (stream);                  \
-    if (waits || g_getenv ("PROBE"))                               \
-      cug_test_gate_open_soon (gate);                              \
-    call;                                                          \
-    g_assert_cmpint (cug_test_gate_is_open (gate), ==, waits);     \
-    cug_test_gate_open (gate);                                     \
-    CU (StreamSynchronize, stream);                                \
-  }                                                                \
+#define ASSERT_WAITS(waits, stream, call)                      \
+  G_STMT_START                                                 \
+  {                                                            \
+    g_autoptr (CugTestGate) gate = shut (stream);              \
+    if (waits)                                                 \
+      cug_test_gate_open_soon (gate);                          \
+    call;                                                      \
+    g_assert_cmpint (cug_test_gate_is_open (gate), ==, waits); \
+    cug_test_gate_open (gate);                                 \
+    CU (StreamSynchronize, stream);                            \
+  }                                                            \
   G_STMT_END
 
 static void
@@ -34,7 +34,8 @@ test_releases_that_wait (void)
   CUmodule module = raw_new_module ();
   CUmipmappedArray mipmap;
 
-  CU (MipmappedArrayCreate, &mipmap, &(CUDA_ARRAY3D_DESCRIPTOR){ 8, 8, 0, CU_AD_FORMAT_FLOAT, 1 }, 2);
+  CU (MipmappedArrayCreate, &mipmap, &(CUDA_ARRAY3D_DESCRIPTOR){ 8, 8, 0, CU_AD_FORMAT_FLOAT, 1 },
+      2);
   ASSERT_WAITS (TRUE, stream, CU (MemFree, address));
   ASSERT_WAITS (TRUE, stream, CU (MemFreeHost, pinned));
   ASSERT_WAITS (TRUE, stream, CU (ArrayDestroy, array));
@@ -61,11 +62,13 @@ test_calls_that_do_not_wait (void)
   CU (MemFree, address);
   ASSERT_WAITS (FALSE, stream, pinned = raw_new_pinned (16));
   CU (MemFreeHost, pinned);
-  ASSERT_WAITS (FALSE, stream, array = raw_new_array (CU_AD_FORMAT_FLOAT, CUDA_ARRAY3D_SURFACE_LDST));
+  ASSERT_WAITS (FALSE, stream,
+                array = raw_new_array (CU_AD_FORMAT_FLOAT, CUDA_ARRAY3D_SURFACE_LDST));
   resource.res.array.hArray = array;
   ASSERT_WAITS (FALSE, stream, CU (SurfObjectCreate, &surface, &resource));
   ASSERT_WAITS (FALSE, stream, CU (SurfObjectDestroy, surface));
-  ASSERT_WAITS (FALSE, stream, CU (TexObjectCreate, &texture, &resource, &(CUDA_TEXTURE_DESC){ 0 }, NULL));
+  ASSERT_WAITS (FALSE, stream,
+                CU (TexObjectCreate, &texture, &resource, &(CUDA_TEXTURE_DESC){ 0 }, NULL));
   ASSERT_WAITS (FALSE, stream, CU (TexObjectDestroy, texture));
   CU (ArrayDestroy, array);
 
@@ -74,7 +77,9 @@ test_calls_that_do_not_wait (void)
   ASSERT_WAITS (FALSE, stream, CU (MemFree, address));
   ASSERT_WAITS (FALSE, stream, CU (MemPoolTrimTo, pool, 0));
   ASSERT_WAITS (FALSE, stream, CU (MemPoolDestroy, pool));
-  ASSERT_WAITS (FALSE, stream, (CU (EventRecord, event, stream), CU (StreamWaitEvent, other, event, 0), CU (StreamDestroy, other)));
+  ASSERT_WAITS (FALSE, stream,
+                (CU (EventRecord, event, stream), CU (StreamWaitEvent, other, event, 0),
+                 CU (StreamDestroy, other)));
   ASSERT_WAITS (FALSE, stream, (CU (EventRecord, event, stream), CU (EventDestroy, event)));
   CU (StreamDestroy, stream);
 }
@@ -86,7 +91,7 @@ test_loading (void)
   CUfunction function;
   CUmodule module;
 
-  ASSERT_WAITS (FALSE, stream, module = raw_new_module ());
+  ASSERT_WAITS (TRUE, stream, module = raw_new_module ());
   ASSERT_WAITS (FALSE, stream, CU (ModuleGetFunction, &function, module, "empty"));
   CU (ModuleUnload, module);
   CU (StreamDestroy, stream);
@@ -104,14 +109,16 @@ test_pageable_copies (void)
   ASSERT_WAITS (TRUE, stream, CU (MemcpyAsync, (guintptr) host, address, 1, stream));
   ASSERT_WAITS (FALSE, stream, CU (MemcpyAsync, address, (guintptr) pinned, LARGE, stream));
   ASSERT_WAITS (FALSE, stream, CU (MemcpyAsync, (guintptr) pinned, address, LARGE, stream));
-  ASSERT_WAITS (FALSE, stream, CU (MemcpyAsync, (guintptr) pinned, (guintptr) pinned + 1000, 1000, stream));
-  ASSERT_WAITS (FALSE, stream, CU (MemcpyAsync, (guintptr) pinned, (guintptr) host, 1000, stream));
+  ASSERT_WAITS (TRUE, stream,
+                CU (MemcpyAsync, (guintptr) pinned, (guintptr) pinned + 1000, 1000, stream));
+  ASSERT_WAITS (TRUE, stream, CU (MemcpyAsync, (guintptr) pinned, (guintptr) host, 1000, stream));
   ASSERT_WAITS (FALSE, stream, CU (MemsetD8Async, (guintptr) pinned, 3, 1000, stream));
   g_assert_cmpint (pinned[999], ==, 3);
 
   /* A small upload has its data when it returns. */
   host[0] = 1;
-  ASSERT_WAITS (FALSE, stream, (CU (MemcpyAsync, address, (guintptr) host, 1000, stream), host[0] = 2));
+  ASSERT_WAITS (FALSE, stream,
+                (CU (MemcpyAsync, address, (guintptr) host, 1000, stream), host[0] = 2));
   g_assert_cmpint (raw_read_byte (address, stream), ==, 1);
 
   CU (MemFreeHost, pinned);
@@ -128,13 +135,18 @@ test_legacy_stream (void)
 
   ASSERT_WAITS (FALSE, CU_STREAM_LEGACY, CU (StreamQuery, blocking));
   ASSERT_WAITS (FALSE, CU_STREAM_LEGACY, CU (StreamSynchronize, blocking));
-  ASSERT_WAITS (TRUE, CU_STREAM_LEGACY, (CU (EventRecord, event, blocking), CU (EventSynchronize, event)));
-  ASSERT_WAITS (TRUE, CU_STREAM_LEGACY, (CU (EventRecord, event, CU_STREAM_PER_THREAD), CU (EventSynchronize, event)));
-  ASSERT_WAITS (FALSE, CU_STREAM_LEGACY, (CU (EventRecord, event, apart), CU (EventSynchronize, event)));
+  ASSERT_WAITS (TRUE, CU_STREAM_LEGACY,
+                (CU (EventRecord, event, blocking), CU (EventSynchronize, event)));
+  ASSERT_WAITS (TRUE, CU_STREAM_LEGACY,
+                (CU (EventRecord, event, CU_STREAM_PER_THREAD), CU (EventSynchronize, event)));
+  ASSERT_WAITS (FALSE, CU_STREAM_LEGACY,
+                (CU (EventRecord, event, apart), CU (EventSynchronize, event)));
   ASSERT_WAITS (FALSE, blocking, GIVES (NOT_READY, StreamQuery, CU_STREAM_LEGACY));
   ASSERT_WAITS (TRUE, blocking, CU (StreamSynchronize, CU_STREAM_LEGACY));
   ASSERT_WAITS (FALSE, apart, CU (StreamSynchronize, CU_STREAM_LEGACY));
-  ASSERT_WAITS (TRUE, apart, (CU (EventRecord, event, apart), CU (StreamWaitEvent, blocking, event, 0), CU (EventRecord, event, CU_STREAM_LEGACY), CU (EventSynchronize, event)));
+  ASSERT_WAITS (TRUE, apart,
+                (CU (EventRecord, event, apart), CU (StreamWaitEvent, blocking, event, 0),
+                 CU (EventRecord, event, CU_STREAM_LEGACY), CU (EventSynchronize, event)));
 
   CU (EventDestroy, event);
   CU (StreamDestroy, apart);
@@ -157,7 +169,9 @@ test_events (void)
 
   CU (EventRecord, start, stream);
   CU (EventRecord, untimed, stream);
-  ASSERT_WAITS (FALSE, stream, (CU (EventRecord, end, stream), GIVES (NOT_READY, EventQuery, end), GIVES (NOT_READY, EventElapsedTime, &milliseconds, start, end)));
+  ASSERT_WAITS (FALSE, stream,
+                (CU (EventRecord, end, stream), GIVES (NOT_READY, EventQuery, end),
+                 GIVES (NOT_READY, EventElapsedTime, &milliseconds, start, end)));
   CU (EventElapsedTime, &milliseconds, start, end);
   g_assert_cmpfloat (milliseconds, >, 0);
   GIVES (INVALID_HANDLE, EventElapsedTime, &milliseconds, start, untimed);

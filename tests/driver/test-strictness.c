@@ -118,8 +118,11 @@ unmap_before_use (void)
 {
   CUstream user = raw_new_stream (CU_STREAM_NON_BLOCKING);
   CUgraphicsResource resource = register_texture ();
-  CUDA_MEMCPY2D copy = { .srcMemoryType = CU_MEMORYTYPE_ARRAY, .dstMemoryType = CU_MEMORYTYPE_DEVICE,
-                         .dstDevice = raw_new_memory (4), .WidthInBytes = 4, .Height = 1 };
+  CUDA_MEMCPY2D copy = { .srcMemoryType = CU_MEMORYTYPE_ARRAY,
+                         .dstMemoryType = CU_MEMORYTYPE_DEVICE,
+                         .dstDevice = raw_new_memory (4),
+                         .WidthInBytes = 4,
+                         .Height = 1 };
 
   CU (GraphicsMapResources, 1, &resource, NULL);
   CU (GraphicsSubResourceGetMappedArray, &copy.srcArray, resource, 0, 0);
@@ -134,7 +137,8 @@ launch_without_twin (void)
   CUmodule module;
   CUfunction function;
 
-  CU (ModuleLoadDataEx, &module, ".version 7.0\n.target sm_50\n.entry novel () { ret; }", 0, NULL, NULL);
+  CU (ModuleLoadDataEx, &module, ".version 7.0\n.target sm_50\n.entry novel () { ret; }", 0, NULL,
+      NULL);
   CU (ModuleGetFunction, &function, module, "novel");
   CU (LaunchKernel, function, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
 }
@@ -160,9 +164,9 @@ static const Mistake mistakes[] = {
   { "leak", leak, "*live primary context*live event*leaked*" },
 };
 
-#define NEEDS_FAKE()                                     \
+#define NEEDS_FAKE()                                      \
   if (cug_test_skip_unless_fake ("this is a test of it")) \
-    return;                                              \
+    return;                                               \
   G_GNUC_UNUSED const FakeCuda *fake = cug_test_get_fake ()
 
 static void

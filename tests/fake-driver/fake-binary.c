@@ -44,11 +44,11 @@ typedef struct
 } Cubin;
 
 /* An image may lie at any alignment. */
-#define READ(type, from)                     \
-  ({                                         \
-    type read_value;                         \
+#define READ(type, from)                       \
+  ({                                           \
+    type read_value;                           \
     memcpy (&read_value, from, sizeof (type)); \
-    read_value;                              \
+    read_value;                                \
   })
 
 int
@@ -96,8 +96,8 @@ static void
 read_record (FakeFunction *function, int attribute, const uint8_t *payload)
 {
   if (attribute == INFO_MAX_THREADS)
-    function->max_threads = READ (uint32_t, payload) * READ (uint32_t, payload + 4) *
-                            READ (uint32_t, payload + 8);
+    function->max_threads =
+        READ (uint32_t, payload) * READ (uint32_t, payload + 4) * READ (uint32_t, payload + 8);
   if (attribute != INFO_PARAMETER && attribute != INFO_LARGE_PARAMETER)
     return;
 

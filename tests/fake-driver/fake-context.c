@@ -136,8 +136,8 @@ release_primary (FakeGpu *gpu)
     deactivate (gpu->primary, false);
 }
 
-#define ENTER_FOR_GPU(needs, device)       \
-  FAKE_ENTER (needs);                      \
+#define ENTER_FOR_GPU(needs, device)     \
+  FAKE_ENTER (needs);                    \
   FakeGpu *gpu = fake_gpu_find (device); \
   FAKE_REQUIRE (gpu != NULL, INVALID_DEVICE)
 
@@ -260,7 +260,7 @@ CUresult
 cuCtxGetDevice (CUdevice *device)
 {
   FAKE_ENTER (INIT);
-  FAKE_TRY (fake_context_check_current ());
+  FAKE_REQUIRE (fake_context_get_current () != NULL, INVALID_CONTEXT);
   *device = fake_context_get_current ()->gpu->ordinal;
   return CUDA_SUCCESS;
 }
@@ -347,7 +347,10 @@ other_handle (void *handle)
 }
 
 CUresult
-cuGreenCtxCreate (CUgreenCtx *handle, CUdevResourceDesc description, CUdevice device, unsigned flags)
+cuGreenCtxCreate (CUgreenCtx *handle,
+                  CUdevResourceDesc description,
+                  CUdevice device,
+                  unsigned flags)
 {
   ENTER_FOR_GPU (HEALTH, device);
   FAKE_REQUIRE (description != NULL && flags == CU_GREEN_CTX_DEFAULT_STREAM, INVALID_VALUE);

@@ -15,6 +15,7 @@ typedef struct
   size_t pitch;
   size_t slice_pitch;
   bool is_pageable;
+  bool is_on_host; /* pageable or pinned */
 } Side;
 
 typedef struct
@@ -45,7 +46,7 @@ typedef struct
   size_t x, y, pitch, z, height;
 } Place;
 
-#define PLACE_2D(copy, end) \
+#define PLACE_2D(copy, end)                                                            \
   (copy)->end##MemoryType, (copy)->end##Host, (copy)->end##Device, (copy)->end##Array, \
       (copy)->end##XInBytes, (copy)->end##Y, (copy)->end##Pitch
 #define PLACE_3D(copy, end) PLACE_2D (copy, end), (copy)->end##Z, (copy)->end##Height
@@ -148,11 +149,11 @@ resolve (const Copy *copy, const Place *place, Side *side)
 
   const FakeBlock *block = fake_block_find (side->address);
   side->is_pageable = block == NULL && place->type != CU_MEMORYTYPE_DEVICE;
+  side->is_on_host = block == NULL || block->parent.klass->kind == FAKE_CUDA_PINNED;
   if (side->is_pageable)
     return CUDA_SUCCESS;
   FAKE_TRY (fake_memory_check (side->address, get_span (copy, side)));
-  FAKE_REQUIRE (place->type != CU_MEMORYTYPE_HOST || block->parent.klass->kind == FAKE_CUDA_PINNED,
-                INVALID_VALUE);
+  FAKE_REQUIRE (place->type != CU_MEMORYTYPE_HOST || side->is_on_host, INVALID_VALUE);
   return CUDA_SUCCESS;
 }
 
@@ -169,7 +170,8 @@ stage_source (Copy *copy, FakeStream *stream)
     }
   copy->staged = g_malloc (size);
 
-  Side staged = { NULL, (uintptr_t) copy->staged, copy->width, copy->width * copy->height, true };
+  Side staged = { NULL, (uintptr_t) copy->staged, copy->width, copy->width * copy->height, true,
+                  true };
   move_rows (copy, &copy->source, &staged);
   copy->source = staged;
   return CUDA_SUCCESS;
@@ -207,7 +209,8 @@ queue_copy (Place source, Place target, const size_t extent[3], CUstream handle,
       fake_task_unref (copy);
       return result;
     }
-  waits |= copy->target.is_pageable && stream->capture == NULL;
+  waits |= (copy->target.is_pageable || (copy->source.is_on_host && copy->target.is_on_host)) &&
+           stream->capture == NULL;
   FAKE_TRY (fake_stream_submit (stream, copy));
   return waits ? fake_queue_wait (fake_stream_get_end (stream)) : CUDA_SUCCESS;
 }

@@ -204,8 +204,8 @@ cuDeviceGetCount (int *count)
   return CUDA_SUCCESS;
 }
 
-#define ENTER_FOR_GPU(device)                    \
-  FAKE_ENTER (INIT);                             \
+#define ENTER_FOR_GPU(device)                  \
+  FAKE_ENTER (INIT);                           \
   const FakeGpu *gpu = fake_gpu_find (device); \
   FAKE_REQUIRE (gpu != NULL, INVALID_DEVICE)
 

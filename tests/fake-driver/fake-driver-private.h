@@ -107,13 +107,13 @@ CUresult fake_enter (FakeCounter **counter, const char *function, FakeNeeds need
   if (guard != CUDA_SUCCESS)                                        \
   return guard
 
-#define FAKE_TRY(call)                \
-  G_STMT_START                        \
-  {                                   \
-    CUresult tried = (call);          \
-    if (tried != CUDA_SUCCESS)        \
-      return tried;                   \
-  }                                   \
+#define FAKE_TRY(call)         \
+  G_STMT_START                 \
+  {                            \
+    CUresult tried = (call);   \
+    if (tried != CUDA_SUCCESS) \
+      return tried;            \
+  }                            \
   G_STMT_END
 
 #define FAKE_REQUIRE(condition, error) FAKE_TRY ((condition) ? CUDA_SUCCESS : CUDA_ERROR_##error)
@@ -180,7 +180,7 @@ CUresult fake_object_release_when_idle (void *object);
 #define FAKE_HANDLE(object) ((void *) (uintptr_t) ((const FakeObject *) (object))->handle)
 
 /* Declares @variable as the object behind @handle, or returns. */
-#define FAKE_FIND(type, variable, kind, handle)                                \
+#define FAKE_FIND(type, variable, kind, handle)                               \
   type *variable = fake_object_find (FAKE_CUDA_##kind, (uintptr_t) (handle)); \
   FAKE_REQUIRE (variable != NULL, INVALID_HANDLE)
 

@@ -83,7 +83,8 @@ cuGetErrorString (CUresult result, const char **description)
   FAKE_LOCK ();
   if (descriptions[result] == NULL)
     {
-      const char *words = result == CUDA_SUCCESS ? "NO_ERROR" : names[result] + strlen ("CUDA_ERROR_");
+      const char *words =
+          result == CUDA_SUCCESS ? "NO_ERROR" : names[result] + strlen ("CUDA_ERROR_");
 
       descriptions[result] = g_strdelimit (g_ascii_strdown (words, -1), "_", ' ');
     }

@@ -4,10 +4,10 @@
 
 #include "fake-gl-private.h"
 
-#define FAMILY(suffix, type, is_integer)                                        \
+#define FAMILY(suffix, type, is_integer)                                         \
   { GL_R##suffix, 1, type, is_integer }, { GL_RG##suffix, 2, type, is_integer }, \
-  {                                                                             \
-    GL_RGBA##suffix, 4, type, is_integer                                        \
+  {                                                                              \
+    GL_RGBA##suffix, 4, type, is_integer                                         \
   }
 
 /* What the real driver registers. */
@@ -29,7 +29,14 @@ static const FakeGLFormat formats[] = {
   { GL_RGB8, 3, GL_UNSIGNED_BYTE },
   { GL_SRGB8, 3, GL_UNSIGNED_BYTE },
   { GL_SRGB8_ALPHA8, 4, GL_UNSIGNED_BYTE },
+  { GL_RGB16, 3, GL_UNSIGNED_SHORT },
   { GL_RGB32F, 3, GL_FLOAT },
+  { GL_RGB8UI, 3, GL_UNSIGNED_BYTE, true },
+  { GL_RGB16UI, 3, GL_UNSIGNED_SHORT, true },
+  { GL_RGB32UI, 3, GL_UNSIGNED_INT, true },
+  { GL_RGB8I, 3, GL_BYTE, true },
+  { GL_RGB16I, 3, GL_SHORT, true },
+  { GL_RGB32I, 3, GL_INT, true },
 };
 
 static const struct
@@ -150,7 +157,8 @@ query_level (GLenum target, unsigned index)
     {
       glGetRenderbufferParameteriv (target, GL_RENDERBUFFER_WIDTH, &level.width);
       glGetRenderbufferParameteriv (target, GL_RENDERBUFFER_HEIGHT, &level.height);
-      glGetRenderbufferParameteriv (target, GL_RENDERBUFFER_INTERNAL_FORMAT, &level.internal_format);
+      glGetRenderbufferParameteriv (target, GL_RENDERBUFFER_INTERNAL_FORMAT,
+                                    &level.internal_format);
       glGetRenderbufferParameteriv (target, GL_RENDERBUFFER_SAMPLES, &n_samples);
     }
   else
@@ -176,7 +184,8 @@ has_next_level (const FakeGLObject *self)
   const FakeGLLevel *last = &self->levels[self->n_levels - 1];
   bool has_mipmaps = find_binding (self->target) < find_binding (GL_TEXTURE_RECTANGLE);
   return has_mipmaps && self->n_levels < FAKE_GL_MAX_LEVELS &&
-         (last->width > 1 || last->height > 1 || (self->target == GL_TEXTURE_3D && last->depth > 1));
+         (last->width > 1 || last->height > 1 ||
+          (self->target == GL_TEXTURE_3D && last->depth > 1));
 }
 
 /* Fails if the object is not of that target, and then alone touches GL's error flag. */
@@ -224,6 +233,7 @@ fake_gl_object_init (FakeGLObject *self, GLuint name, GLenum target)
       FAKE_REQUIRE (i < N_TEXTURE_TARGETS, INVALID_VALUE);
       self->target = bindings[i].target;
     }
+  FAKE_REQUIRE (self->n_levels > 0 || target != GL_COPY_READ_BUFFER, OUT_OF_MEMORY);
   FAKE_REQUIRE (self->n_levels > 0 && (target == GL_COPY_READ_BUFFER || find_format (self)),
                 INVALID_VALUE);
 

@@ -15,12 +15,9 @@ typedef struct
 
 /* GL ES lacks the last one, and the two before it for packing. */
 static const Setting settings[] = {
-  { GL_PACK_ALIGNMENT, GL_UNPACK_ALIGNMENT, 1 },
-  { GL_PACK_ROW_LENGTH, GL_UNPACK_ROW_LENGTH },
-  { GL_PACK_SKIP_PIXELS, GL_UNPACK_SKIP_PIXELS },
-  { GL_PACK_SKIP_ROWS, GL_UNPACK_SKIP_ROWS },
-  { GL_PACK_IMAGE_HEIGHT, GL_UNPACK_IMAGE_HEIGHT },
-  { GL_PACK_SKIP_IMAGES, GL_UNPACK_SKIP_IMAGES },
+  { GL_PACK_ALIGNMENT, GL_UNPACK_ALIGNMENT, 1 },    { GL_PACK_ROW_LENGTH, GL_UNPACK_ROW_LENGTH },
+  { GL_PACK_SKIP_PIXELS, GL_UNPACK_SKIP_PIXELS },   { GL_PACK_SKIP_ROWS, GL_UNPACK_SKIP_ROWS },
+  { GL_PACK_IMAGE_HEIGHT, GL_UNPACK_IMAGE_HEIGHT }, { GL_PACK_SKIP_IMAGES, GL_UNPACK_SKIP_IMAGES },
   { GL_PACK_SWAP_BYTES, GL_UNPACK_SWAP_BYTES },
 };
 
@@ -77,7 +74,8 @@ exchange_store (PixelStore *store, bool packs)
       glPixelStorei (name, value);
     }
   exchange_scales (store);
-  store->buffer = fake_gl_bind (packs ? GL_PIXEL_PACK_BUFFER : GL_PIXEL_UNPACK_BUFFER, store->buffer);
+  store->buffer =
+      fake_gl_bind (packs ? GL_PIXEL_PACK_BUFFER : GL_PIXEL_UNPACK_BUFFER, store->buffer);
 }
 
 static GLenum
@@ -270,8 +268,8 @@ upload_texture (const FakeGLObject *self, unsigned index, const uint8_t *data)
 
   GLuint old = fake_gl_bind (self->target, self->name);
   if (has_slices (self))
-    glTexSubImage3D (self->target, index, 0, 0, 0, level->width, level->height, level->depth, layout,
-                     self->format.type, data);
+    glTexSubImage3D (self->target, index, 0, 0, 0, level->width, level->height, level->depth,
+                     layout, self->format.type, data);
   else
     for (int face = 0; face < level->depth; face++)
       glTexSubImage2D (get_face (self, face), index, 0, 0, level->width, level->height, layout,

@@ -21,7 +21,7 @@ typedef struct
   FakeBlock *block; /* held; of a buffer */
   GBytes *storage[FAKE_GL_MAX_LEVELS];
   GBytes *fetched[FAKE_GL_MAX_LEVELS]; /* as the map found it, where there are several pictures */
-  GPtrArray *arrays; /* held; by level, then by layer */
+  GPtrArray *arrays;                   /* held; by level, then by layer */
   unsigned n_layers;
 } Registration;
 
@@ -87,7 +87,8 @@ add_arrays (Registration *self, unsigned index, unsigned flags)
     .NumChannels = fake_gl_format_get_array_channels (&self->gl.format),
     .Flags = flags & CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST ? CUDA_ARRAY3D_SURFACE_LDST : 0,
   };
-  size_t layer_size = shape.Width * shape.Height * fake_get_texel_size (shape.Format, shape.NumChannels);
+  size_t layer_size =
+      shape.Width * shape.Height * fake_get_texel_size (shape.Format, shape.NumChannels);
   size_t size = layer_size * level->depth;
 
   self->n_layers = shape.Depth > 0 ? 1 : level->depth;
@@ -216,11 +217,11 @@ check_batch (unsigned count,
       FAKE_TRY (fake_context_check_current ());
       fake_object_check_current (self);
       for (unsigned j = 0; j < i; j++)
-        FAKE_REQUIRE (handles[j] != handles[i], INVALID_HANDLE);
+        if (handles[j] == handles[i])
+          fake_abort ("a resource is listed twice");
       if (self->is_mapped != must_be_mapped)
         return must_be_mapped ? CUDA_ERROR_NOT_MAPPED : CUDA_ERROR_ALREADY_MAPPED;
     }
-  FAKE_REQUIRE (fake_gl_is_current (), INVALID_GRAPHICS_CONTEXT);
   FAKE_TRY (fake_stream_find_current (stream_handle, stream));
   return fake_capture_check_none (*stream);
 }
@@ -276,6 +277,7 @@ cuGraphicsMapResources (unsigned count, CUgraphicsResource *handles, CUstream st
   FakeStream *stream;
 
   FAKE_TRY (check_batch (count, handles, false, stream_handle, &stream));
+  FAKE_REQUIRE (fake_gl_is_current (), INVALID_GRAPHICS_CONTEXT);
   for (unsigned i = 0; i < count; i++)
     {
       Registration *self = get_registration (handles[i]);
@@ -300,6 +302,8 @@ cuGraphicsUnmapResources (unsigned count, CUgraphicsResource *handles, CUstream 
   fake_queue_push (stream, NULL, NULL);
   FAKE_TRY (fake_queue_wait (fake_stream_get_end (stream)));
 
+  /* Without a GL context the call fails, and unmaps all the same. */
+  bool has_gl = fake_gl_is_current ();
   for (unsigned i = 0; i < count; i++)
     {
       Registration *self = get_registration (handles[i]);
@@ -311,12 +315,12 @@ cuGraphicsUnmapResources (unsigned count, CUgraphicsResource *handles, CUstream 
         {
           g_autoptr (GBytes) fetched = g_steal_pointer (&self->fetched[level]);
 
-          if (self->access != CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY &&
+          if (has_gl && self->access != CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY &&
               fake_gl_object_is_reachable (&self->gl))
             give_back (self, level, fetched);
         }
     }
-  return CUDA_SUCCESS;
+  return has_gl ? CUDA_SUCCESS : CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
 }
 
 CUresult

@@ -247,14 +247,13 @@ check_launch (const FakeFunction *function, const FakeLaunch *launch)
 {
   FakeDim block = launch->block;
 
-  FAKE_REQUIRE (
-      is_within (launch->grid, LIMIT (MAX_GRID_DIM_X), LIMIT (MAX_GRID_DIM_Y),
-                 LIMIT (MAX_GRID_DIM_Z)) &&
-          is_within (block, LIMIT (MAX_BLOCK_DIM_X), LIMIT (MAX_BLOCK_DIM_Y),
-                     LIMIT (MAX_BLOCK_DIM_Z)) &&
-          block.x * block.y * block.z <= (unsigned) function->max_threads &&
-          launch->shared_bytes <= (unsigned) function->max_dynamic_shared_size,
-      INVALID_VALUE);
+  FAKE_REQUIRE (is_within (launch->grid, LIMIT (MAX_GRID_DIM_X), LIMIT (MAX_GRID_DIM_Y),
+                           LIMIT (MAX_GRID_DIM_Z)) &&
+                    is_within (block, LIMIT (MAX_BLOCK_DIM_X), LIMIT (MAX_BLOCK_DIM_Y),
+                               LIMIT (MAX_BLOCK_DIM_Z)) &&
+                    block.x * block.y * block.z <= (unsigned) function->max_threads &&
+                    launch->shared_bytes <= (unsigned) function->max_dynamic_shared_size,
+                INVALID_VALUE);
   if (function->twin != NULL)
     return CUDA_SUCCESS;
 

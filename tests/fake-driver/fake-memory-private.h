@@ -108,4 +108,5 @@ void fake_sampler_sample (const FakeSampler *self,
                           const float position[3],
                           float level,
                           float result[4]);
-void fake_sampler_fetch (const FakeSampler *self, const uint8_t *memory, int index, float result[4]);
+void
+fake_sampler_fetch (const FakeSampler *self, const uint8_t *memory, int index, float result[4]);

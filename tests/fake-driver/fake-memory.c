@@ -107,7 +107,10 @@ end_plain_block (FakeObject *object)
   fake_block_end (object);
 }
 
-#define BLOCK_CLASS(kind, end) { kind, sizeof (FakeBlock), false, end, fake_block_finalize }
+#define BLOCK_CLASS(kind, end)                                \
+  {                                                           \
+    kind, sizeof (FakeBlock), false, end, fake_block_finalize \
+  }
 static const FakeClass plain_class = BLOCK_CLASS (FAKE_CUDA_MEMORY, end_plain_block);
 static const FakeClass borrowed_class = BLOCK_CLASS (FAKE_CUDA_MEMORY, fake_block_end);
 static const FakeClass pinned_class = BLOCK_CLASS (FAKE_CUDA_PINNED, fake_block_end);

@@ -72,7 +72,8 @@ fake_function_append_parameter (FakeFunction *self, size_t size, size_t alignmen
 
   if (self->parameters->len > 0)
     {
-      FakeParameter last = g_array_index (self->parameters, FakeParameter, self->parameters->len - 1);
+      FakeParameter last =
+          g_array_index (self->parameters, FakeParameter, self->parameters->len - 1);
 
       parameter.offset = (last.offset + last.size + alignment - 1) / alignment * alignment;
     }
@@ -148,6 +149,8 @@ static CUresult
 load (CUmodule *handle, const void *image, const char **complaint)
 {
   FAKE_REQUIRE (image != NULL, INVALID_VALUE);
+  FAKE_TRY (fake_queue_wait_for_context (fake_context_get_current ()));
+  FAKE_TRY (fake_context_check_current ());
   FakeModule *self = fake_object_new (&module_class, fake_context_get_current ());
 
   self->functions = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, fake_object_end_part);
@@ -236,8 +239,8 @@ cuModuleGetGlobal (CUdeviceptr *address, size_t *size, CUmodule handle, const ch
   return CUDA_SUCCESS;
 }
 
-#define ENTER_FOR_FUNCTION(handle)                                                 \
-  FAKE_ENTER (CONTEXT);                                                            \
+#define ENTER_FOR_FUNCTION(handle)                                                  \
+  FAKE_ENTER (CONTEXT);                                                             \
   FakeFunction *self = fake_object_find (FAKE_KIND_FUNCTION, (uintptr_t) (handle)); \
   FAKE_REQUIRE (self != NULL, INVALID_HANDLE)
 
@@ -320,7 +323,8 @@ cuFuncGetParamInfo (CUfunction handle, size_t index, size_t *offset, size_t *siz
 static int
 count_resident_blocks (const FakeFunction *self, int block_size, size_t dynamic_shared_size)
 {
-  if (block_size > self->max_threads || dynamic_shared_size > (size_t) self->max_dynamic_shared_size)
+  if (block_size > self->max_threads ||
+      dynamic_shared_size > (size_t) self->max_dynamic_shared_size)
     return 0;
 
   int by_threads = LIMIT (MAX_THREADS_PER_MULTIPROCESSOR) / ((block_size + 31) / 32 * 32);

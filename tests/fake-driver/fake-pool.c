@@ -21,7 +21,7 @@ typedef struct
   cuuint64_t most_used;
   cuuint64_t reserved;
   cuuint64_t most_reserved;
-  size_t held;   /* by blocks that are in use, or whose free has not run */
+  size_t held;    /* by blocks that are in use, or whose free has not run */
   GQueue freeing; /* the latter */
   Range spare[N_SPARE_RANGES];
   unsigned next_spare;

@@ -186,15 +186,16 @@ fake_module_read_ptx (FakeModule *self, const char *text, const char **complaint
   FAKE_REQUIRE (!is_too_new (take (&reader)), UNSUPPORTED_PTX_VERSION);
 
   *complaint = "ptxas fatal   : Missing or unsupported .target";
-  FAKE_REQUIRE (take_if (&reader, ".target") && g_str_has_prefix (*reader.next, "sm_"), INVALID_PTX);
+  FAKE_REQUIRE (take_if (&reader, ".target") && g_str_has_prefix (*reader.next, "sm_"),
+                INVALID_PTX);
   self->architecture = (int) strtol (take (&reader) + strlen ("sm_"), NULL, 10);
   FAKE_REQUIRE (self->architecture <= fake_get_architecture (), INVALID_PTX);
 
   *complaint = "ptxas fatal   : Parsing error: syntax error";
   while (!is_done (&reader))
     {
-      bool starts_statement = strchr (";}", *reader.next[-1]) != NULL ||
-                              g_str_equal (reader.next[-2], ".address_size");
+      bool starts_statement =
+          strchr (";}", *reader.next[-1]) != NULL || g_str_equal (reader.next[-2], ".address_size");
       const char *token = take (&reader);
 
       FAKE_REQUIRE (depth > 0 || !starts_statement || strchr (".;", *token) != NULL, INVALID_PTX);

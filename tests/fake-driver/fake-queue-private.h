@@ -46,10 +46,10 @@ typedef struct
 
 typedef enum
 {
-  FAKE_TASK_QUICK,     /* keeps the lock */
-  FAKE_TASK_KERNEL,    /* lets go of the lock */
-  FAKE_TASK_HOST,      /* likewise, and only on one of the driver's threads */
-  FAKE_TASK_CALLBACK,  /* likewise, and even after a fault */
+  FAKE_TASK_QUICK,    /* keeps the lock */
+  FAKE_TASK_KERNEL,   /* lets go of the lock */
+  FAKE_TASK_HOST,     /* likewise, and only on one of the driver's threads */
+  FAKE_TASK_CALLBACK, /* likewise, and even after a fault */
 } FakeTaskKind;
 
 /* One piece of work. Graphs share theirs, so running must not change it. */

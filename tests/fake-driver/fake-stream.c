@@ -158,7 +158,6 @@ CUresult
 cuStreamGetPriority (CUstream handle, int *priority)
 {
   ENTER_FOR_STREAM (handle);
-  FAKE_TRY (fake_capture_check_none (self));
   *priority = self->priority;
   return CUDA_SUCCESS;
 }

@@ -169,8 +169,17 @@ cuGetProcAddress (const char *name,
       *function = symbol->function;
     }
   if (status != NULL)
-    *status = *function != NULL ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+    *status =
+        *function != NULL ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
   return CUDA_SUCCESS;
+}
+
+/* NVRTC asks any libcuda.so.1 that it finds for private interfaces. */
+CUresult
+cuGetExportTable (const void **table, const CUuuid *id)
+{
+  *table = NULL;
+  return CUDA_ERROR_NOT_SUPPORTED;
 }
 
 void

@@ -53,8 +53,9 @@ resolve (const CUDA_RESOURCE_DESC *resource, GPtrArray *levels, CUarray_format *
   switch (resource->resType)
     {
     case CU_RESOURCE_TYPE_ARRAY:
-      return add_level (
-          levels, fake_object_find (FAKE_CUDA_ARRAY, (uintptr_t) resource->res.array.hArray), format);
+      return add_level (levels,
+                        fake_object_find (FAKE_CUDA_ARRAY, (uintptr_t) resource->res.array.hArray),
+                        format);
     case CU_RESOURCE_TYPE_MIPMAPPED_ARRAY:
       {
         FAKE_FIND (FakeMipmap, mipmap, MIPMAP, resource->res.mipmap.hMipmappedArray);
