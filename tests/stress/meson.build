@@ -18,3 +18,10 @@ c_tests += [
   },
   {'name': 'cycles', 'env': one_queue},
 ]
+
+c_tests += {
+  'name': 'fault-sweep',
+  'sources': files('sweep-cuda.c', 'sweep-gl.c'),
+  'variants': {'no-pools': {'FAKE_CUDA_POOLS': '0'}},
+  'timeout': 600,
+}
