@@ -290,12 +290,26 @@ test_states (void)
   GIVES (NOT_MAPPED, GraphicsSubResourceGetMappedArray, &array, resource, 0, 0);
   CU (GraphicsMapResources, 1, &resource, NULL);
   GIVES (ALREADY_MAPPED, GraphicsMapResources, 1, &resource, NULL);
-  GIVES (ALREADY_MAPPED, GraphicsUnregisterResource, resource);
   GIVES (ALREADY_MAPPED, GraphicsResourceSetMapFlags, resource, 0);
   GIVES (NOT_MAPPED_AS_POINTER, GraphicsResourceGetMappedPointer, &address, &size, resource);
   GIVES (INVALID_VALUE, GraphicsSubResourceGetMappedArray, &array, resource, 0, 1);
   CU (GraphicsUnmapResources, 1, &resource, NULL);
   CU (GraphicsUnregisterResource, resource);
+}
+
+static void
+test_unregister_while_mapped (void)
+{
+  if (!cug_test_in_subprocess ())
+    return;
+
+  g_setenv ("FAKE_CUDA_LEAKS", "0", TRUE);
+  raw_enter_primary ();
+  BEGIN (CORE);
+  CUgraphicsResource resource = register_image (new_texture (1), GL_TEXTURE_2D);
+
+  CU (GraphicsMapResources, 1, &resource, NULL);
+  GIVES (ALREADY_MAPPED, GraphicsUnregisterResource, resource);
 }
 
 static void
@@ -440,6 +454,7 @@ conformance_add_interop_tests (void)
   conformance_add ("/interop/formats-on-gles", test_formats_on_gles);
   conformance_add ("/interop/objects", test_objects);
   conformance_add ("/interop/states", test_states);
+  g_test_add_func ("/interop/unregister-while-mapped", test_unregister_while_mapped);
   conformance_add ("/interop/no-gl-context", test_no_gl_context);
   conformance_add ("/interop/unmap-without-gl", test_unmap_without_gl);
   conformance_add ("/interop/unrelated-gl-context", test_unrelated_gl_context);

@@ -155,7 +155,7 @@ test_fault (void)
   GIVES (ILLEGAL_ADDRESS, MemAlloc, &address, 16);
   GIVES (ILLEGAL_ADDRESS, CtxSynchronize);
   CU (CtxPopCurrent, NULL);
-  GIVES (ILLEGAL_ADDRESS, DevicePrimaryCtxRetain, &context, 0);
+  CU (DevicePrimaryCtxRetain, &context, 0);
   GIVES (ILLEGAL_ADDRESS, CtxCreate, &other, 0, 0);
   g_assert_cmpint (g_atomic_int_get (&n_host_calls), ==, 0);
 }

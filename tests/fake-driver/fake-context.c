@@ -144,7 +144,9 @@ release_primary (FakeGpu *gpu)
 CUresult
 cuDevicePrimaryCtxRetain (CUcontext *handle, CUdevice device)
 {
-  ENTER_FOR_GPU (HEALTH, device);
+  ENTER_FOR_GPU (INIT, device);
+  if (gpu->primary == NULL || !gpu->primary->is_active)
+    FAKE_TRY (fake_get_health ());
   *handle = retain_primary (gpu)->handle;
   return CUDA_SUCCESS;
 }

@@ -182,6 +182,8 @@ cuInit (unsigned flags)
 
   FAKE_TRY (init_result);
   FAKE_TRY (fake_get_env_int ("FAKE_CUDA_INIT_ERROR", CUDA_SUCCESS));
+  if (fake_get_env_int ("FAKE_CUDA_POOLS", 1) == 0)
+    attributes[CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED] = 0;
   choose_visible_gpus ();
   FAKE_REQUIRE (n_visible > 0, NO_DEVICE);
   is_initialized = true;
