@@ -148,6 +148,37 @@ test_objects_outlive_close (void)
   assert_unregistered ();
 }
 
+static gpointer
+render_and_drop (gpointer gl)
+{
+  for (int i = 0; i < (cug_test_is_fake () ? 100 : 10); i++)
+    {
+      CUG_OK (cug_gl_context_make_current (gl, &error));
+      GPtrArray *objects = new_objects (gl);
+      CUG_OK (cug_gl_context_release_current (gl, &error));
+      g_ptr_array_unref (objects);
+      g_usleep ((gulong) (i % 10) * 100);
+    }
+  cug_gl_context_close (gl);
+  return NULL;
+}
+
+/* The main context borrows the GL context between a worker's frames, which must never be BUSY. */
+static void
+test_drains_beside_worker (void)
+{
+  g_autoptr (CugGLContext) gl = new_current ();
+
+  get_context ();
+  CUG_OK (cug_gl_context_release_current (gl, &error));
+  GThread *worker = g_thread_new (NULL, render_and_drop, gl);
+  while (!cug_gl_context_is_closed (gl))
+    cug_test_iterate_for (1);
+  g_thread_join (worker);
+  cug_drain_releases ();
+  assert_unregistered ();
+}
+
 static void
 use_in_child (CugGLContext *gl, GPtrArray *objects)
 {
@@ -249,6 +280,7 @@ main (int argc, char **argv)
   g_test_add_func ("/gl/lifetime/main-context-drains", test_main_context_drains);
   g_test_add_func ("/gl/lifetime/close-drains", test_close_drains);
   g_test_add_func ("/gl/lifetime/objects-outlive-close", test_objects_outlive_close);
+  g_test_add_func ("/gl/lifetime/drains-beside-worker", test_drains_beside_worker);
   g_test_add_func ("/gl/lifetime/fork", test_fork);
   g_test_add_func ("/gl/lifetime/lost-context", test_lost_context);
   for (gsize i = 0; i < G_N_ELEMENTS (exits); i++)
