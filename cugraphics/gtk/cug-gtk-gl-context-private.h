@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/gtk/cug-gtk-gl-context.h>
+
+typedef struct
+{
+  GdkGLContext *gdk;
+  CugGLContext *gl;
+} CugGtkSharedGL;
+
+/* The one context that all paintables on @display work in, borrowed until the display closes.
+ * NULL if the display has no GL that we can use. */
+const CugGtkSharedGL *cug_gtk_get_shared_gl (GdkDisplay *display);
+
+/* Whether a context that GDK does not know of is current, which GDK must not displace. */
+gboolean cug_gtk_foreign_gl_is_current (void);

@@ -1,0 +1,444 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/gtk/cug-gtk-paintable-private.h>
+
+/* How long a redraw waits for the GPU before it shows the frame before, and when it looks again. */
+#define DRAW_PATIENCE (2 * G_TIME_SPAN_MILLISECOND)
+#define RETRY_MILLISECONDS 2
+
+/**
+ * CugGtkPaintable:
+ *
+ * Shows tensors in any widget that takes a [iface@Gdk.Paintable].
+ *
+ * Present frames from any thread, at any rate and of any size. The latest one is drawn, row 0 at
+ * the top, and signals are emitted on the main context. Where GTK's GL runs on the CUDA device, the
+ * pixels never leave it.
+ *
+ * ```python
+ * paintable = CugGtk.Paintable.new(context)
+ * picture.set_paintable(paintable)
+ * paintable.present(result, layout="chw")
+ * ```
+ */
+
+static void paintable_iface_init (GdkPaintableInterface *iface);
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (CugGtkPaintable,
+                               cug_gtk_paintable,
+                               G_TYPE_OBJECT,
+                               G_IMPLEMENT_INTERFACE (GDK_TYPE_PAINTABLE, paintable_iface_init))
+
+enum
+{
+  PROP_CONTEXT = 1,
+  PROP_ROUTE,
+  PROP_N_SHOWN,
+  PROP_N_DROPPED,
+  N_PROPERTIES,
+};
+
+static GParamSpec *properties[N_PROPERTIES];
+
+gboolean
+cug_gtk_paintable_is_on_gtk_thread (CugGtkPaintable *self)
+{
+  return g_atomic_pointer_get (&self->gtk_thread) == g_thread_self () ||
+         g_main_context_is_owner (g_main_context_default ());
+}
+
+static void
+notify_changes (CugGtkPaintable *self)
+{
+  CugGtkTally before = self->notified;
+
+  self->notified = (CugGtkTally){ cug_gtk_paintable_get_n_shown (self),
+                                  cug_gtk_paintable_get_n_dropped (self),
+                                  (int) cug_gtk_paintable_get_route (self) };
+  if (self->notified.route != before.route)
+    g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_ROUTE]);
+  if (self->notified.n_shown != before.n_shown)
+    g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_N_SHOWN]);
+  if (self->notified.n_dropped != before.n_dropped)
+    g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_N_DROPPED]);
+}
+
+static void
+invalidate (CugGtkPaintable *self)
+{
+  g_mutex_lock (&self->lock);
+  gboolean has_news = self->has_news;
+  gboolean is_resized = self->width != self->latest_width || self->height != self->latest_height;
+  self->has_news = FALSE;
+  self->width = self->latest_width;
+  self->height = self->latest_height;
+  g_mutex_unlock (&self->lock);
+
+  if (is_resized)
+    gdk_paintable_invalidate_size (GDK_PAINTABLE (self));
+  if (has_news)
+    gdk_paintable_invalidate_contents (GDK_PAINTABLE (self));
+}
+
+static gboolean
+update (gpointer weak_ref)
+{
+  g_autoptr (CugGtkPaintable) self = g_weak_ref_get (weak_ref);
+  if (self == NULL)
+    return G_SOURCE_REMOVE;
+
+  g_mutex_lock (&self->lock);
+  self->is_update_queued = FALSE;
+  g_mutex_unlock (&self->lock);
+
+  if (cug_gtk_paintable_is_closed (self))
+    cug_gtk_screen_close (self->screen);
+  invalidate (self);
+  notify_changes (self);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+free_weak_ref (gpointer data)
+{
+  g_weak_ref_clear (data);
+  g_free (data);
+}
+
+/* At the priority of redraws, so that a fast producer neither starves them nor is starved. */
+static void
+queue_update (CugGtkPaintable *self, guint delay_milliseconds)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  if (self->is_update_queued)
+    return;
+
+  GWeakRef *weak_ref = g_new (GWeakRef, 1);
+  g_weak_ref_init (weak_ref, self);
+  self->is_update_queued = TRUE;
+  g_timeout_add_full (GDK_PRIORITY_REDRAW, delay_milliseconds, update, weak_ref, free_weak_ref);
+}
+
+void
+cug_gtk_paintable_post (CugGtkPaintable *self, CugTensor *pixels, int width, int height)
+{
+  g_mutex_lock (&self->lock);
+  g_autoptr (CugTensor) superseded = self->waiting;
+  self->waiting = pixels;
+  self->latest_width = width;
+  self->latest_height = height;
+  self->has_news = TRUE;
+  g_mutex_unlock (&self->lock);
+
+  if (superseded != NULL)
+    cug_gtk_tally_add (&self->tally.n_dropped);
+  queue_update (self, 0);
+
+  /* So that a frame from a tick callback is drawn in that same tick. */
+  if (cug_gtk_paintable_is_on_gtk_thread (self))
+    invalidate (self);
+}
+
+/* A waiting frame goes to GL only here, so those that are never drawn cost GTK's thread nothing. */
+static GdkTexture *
+get_texture (CugGtkPaintable *self, GTimeSpan patience)
+{
+  if (self->screen == NULL)
+    return NULL;
+  g_atomic_pointer_set (&self->gtk_thread, g_thread_self ());
+
+  g_mutex_lock (&self->lock);
+  g_autoptr (CugTensor) waiting = self->has_lent_slot ? NULL : g_steal_pointer (&self->waiting);
+  g_mutex_unlock (&self->lock);
+
+  g_autoptr (GError) error = NULL;
+  if (waiting != NULL && !cug_gtk_screen_upload (self->screen, waiting, &error))
+    {
+      g_debug ("Dropped a frame: %s", error->message);
+      cug_gtk_tally_add (&self->tally.n_dropped);
+    }
+
+  GdkTexture *texture = cug_gtk_screen_advance (self->screen, patience);
+  gboolean is_behind = cug_gtk_screen_is_behind (self->screen);
+  g_mutex_lock (&self->lock);
+  self->has_news |= is_behind;
+  g_mutex_unlock (&self->lock);
+
+  /* Handlers may change widgets, which they must not do during a snapshot. */
+  queue_update (self, is_behind ? RETRY_MILLISECONDS : 0);
+  return texture;
+}
+
+static void
+snapshot (GdkPaintable *paintable, GdkSnapshot *snapshot, double width, double height)
+{
+  GdkTexture *texture = get_texture (CUG_GTK_PAINTABLE (paintable), DRAW_PATIENCE);
+
+  if (texture != NULL)
+    gdk_paintable_snapshot (GDK_PAINTABLE (texture), snapshot, width, height);
+}
+
+static GdkPaintable *
+get_current_image (GdkPaintable *paintable)
+{
+  GdkTexture *texture = get_texture (CUG_GTK_PAINTABLE (paintable), G_TIME_SPAN_MINUTE);
+
+  return texture != NULL ? GDK_PAINTABLE (g_object_ref (texture)) : gdk_paintable_new_empty (0, 0);
+}
+
+static int
+get_intrinsic_width (GdkPaintable *paintable)
+{
+  return CUG_GTK_PAINTABLE (paintable)->width;
+}
+
+static int
+get_intrinsic_height (GdkPaintable *paintable)
+{
+  return CUG_GTK_PAINTABLE (paintable)->height;
+}
+
+static void
+paintable_iface_init (GdkPaintableInterface *iface)
+{
+  iface->snapshot = snapshot;
+  iface->get_current_image = get_current_image;
+  iface->get_intrinsic_width = get_intrinsic_width;
+  iface->get_intrinsic_height = get_intrinsic_height;
+}
+
+static void
+stop_presenting (CugGtkPaintable *self)
+{
+  if (!g_atomic_int_compare_and_exchange (&self->is_open, TRUE, FALSE))
+    return;
+
+  g_mutex_lock (&self->lock);
+  g_auto (CugGtkLoan) loan = self->loan;
+  self->loan = (CugGtkLoan){ 0 };
+  g_mutex_unlock (&self->lock);
+}
+
+static void
+cug_gtk_paintable_dispose (GObject *object)
+{
+  stop_presenting (CUG_GTK_PAINTABLE (object));
+  G_OBJECT_CLASS (cug_gtk_paintable_parent_class)->dispose (object);
+}
+
+static void
+cug_gtk_paintable_finalize (GObject *object)
+{
+  CugGtkPaintable *self = CUG_GTK_PAINTABLE (object);
+
+  /* GDK's objects must die on GTK's thread. */
+  if (self->screen != NULL && cug_gtk_screen_holds_gdk (self->screen) &&
+      !cug_gtk_paintable_is_on_gtk_thread (self))
+    g_idle_add_once ((GSourceOnceFunc) cug_gtk_screen_free, self->screen);
+  else if (self->screen != NULL)
+    cug_gtk_screen_free (self->screen);
+  cug_gtk_loan_clear (&self->loan);
+  g_clear_object (&self->waiting);
+  g_clear_object (&self->context);
+  g_mutex_clear (&self->lock);
+  G_OBJECT_CLASS (cug_gtk_paintable_parent_class)->finalize (object);
+}
+
+static void
+cug_gtk_paintable_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  CugGtkPaintable *self = CUG_GTK_PAINTABLE (object);
+
+  switch (id)
+    {
+    case PROP_CONTEXT:
+      g_value_set_object (value, self->context);
+      break;
+    case PROP_ROUTE:
+      g_value_set_enum (value, cug_gtk_paintable_get_route (self));
+      break;
+    case PROP_N_SHOWN:
+      g_value_set_uint64 (value, cug_gtk_paintable_get_n_shown (self));
+      break;
+    case PROP_N_DROPPED:
+      g_value_set_uint64 (value, cug_gtk_paintable_get_n_dropped (self));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+    }
+}
+
+static void
+cug_gtk_paintable_class_init (CugGtkPaintableClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  const GParamFlags flags = G_PARAM_READABLE | G_PARAM_STATIC_STRINGS;
+
+  object_class->dispose = cug_gtk_paintable_dispose;
+  object_class->finalize = cug_gtk_paintable_finalize;
+  object_class->get_property = cug_gtk_paintable_get_property;
+
+  /**
+   * CugGtkPaintable:context:
+   *
+   * The context that frames must belong to.
+   */
+  properties[PROP_CONTEXT] = g_param_spec_object ("context", NULL, NULL, CUG_TYPE_CONTEXT, flags);
+
+  /**
+   * CugGtkPaintable:route:
+   *
+   * How the last frame got to GTK.
+   */
+  properties[PROP_ROUTE] =
+      g_param_spec_enum ("route", NULL, NULL, CUG_TYPE_ROUTE, CUG_ROUTE_DIRECT, flags);
+
+  /**
+   * CugGtkPaintable:n-shown:
+   *
+   * How many frames have been drawn.
+   */
+  properties[PROP_N_SHOWN] = g_param_spec_uint64 ("n-shown", NULL, NULL, 0, G_MAXUINT64, 0, flags);
+
+  /**
+   * CugGtkPaintable:n-dropped:
+   *
+   * How many frames a later one replaced before they were drawn.
+   */
+  properties[PROP_N_DROPPED] =
+      g_param_spec_uint64 ("n-dropped", NULL, NULL, 0, G_MAXUINT64, 0, flags);
+
+  g_object_class_install_properties (object_class, N_PROPERTIES, properties);
+}
+
+static void
+cug_gtk_paintable_init (CugGtkPaintable *self)
+{
+  g_mutex_init (&self->lock);
+}
+
+/**
+ * cug_gtk_paintable_new:
+ * @context: the context that frames will come from
+ * @error: return location for an error
+ *
+ * Makes a paintable. It draws nothing until the first frame.
+ *
+ * Returns: (transfer full): the paintable
+ */
+CugGtkPaintable *
+cug_gtk_paintable_new (CugContext *context, GError **error)
+{
+  g_return_val_if_fail (CUG_IS_CONTEXT (context), NULL);
+
+  if (cug_context_get_handle (context, error) == 0)
+    return NULL;
+
+  CugGtkPaintable *self = g_object_new (CUG_GTK_TYPE_PAINTABLE, NULL);
+  self->context = g_object_ref (context);
+  self->screen = cug_gtk_screen_new (context, &self->tally);
+  self->is_open = TRUE;
+  return self;
+}
+
+/**
+ * cug_gtk_paintable_close:
+ * @self: a paintable
+ *
+ * Frees the spare textures, from any thread. The last frame stays on screen.
+ *
+ * Presenting then fails with `CLOSED`, which is one way to tell a worker that its window has gone.
+ */
+void
+cug_gtk_paintable_close (CugGtkPaintable *self)
+{
+  g_return_if_fail (CUG_GTK_IS_PAINTABLE (self));
+
+  if (cug_gtk_paintable_is_closed (self))
+    return;
+  stop_presenting (self);
+  if (cug_gtk_paintable_is_on_gtk_thread (self))
+    cug_gtk_screen_close (self->screen);
+  else
+    queue_update (self, 0);
+}
+
+/**
+ * cug_gtk_paintable_is_closed:
+ * @self: a paintable
+ *
+ * Tells whether the paintable was closed, or never constructed.
+ *
+ * Returns: whether presenting fails with `CLOSED`
+ */
+gboolean
+cug_gtk_paintable_is_closed (CugGtkPaintable *self)
+{
+  g_return_val_if_fail (CUG_GTK_IS_PAINTABLE (self), TRUE);
+
+  return !g_atomic_int_get (&self->is_open);
+}
+
+/**
+ * cug_gtk_paintable_get_context: (get-property context)
+ * @self: a paintable
+ *
+ * Gets the context that frames must belong to.
+ *
+ * Returns: (transfer none): the context
+ */
+CugContext *
+cug_gtk_paintable_get_context (CugGtkPaintable *self)
+{
+  g_return_val_if_fail (CUG_GTK_IS_PAINTABLE (self), NULL);
+
+  return self->context;
+}
+
+/**
+ * cug_gtk_paintable_get_route: (get-property route)
+ * @self: a paintable
+ *
+ * Gets how the last frame got to GTK: `STAGED` with GL on another GPU, or with no GL.
+ *
+ * Returns: the route; `DIRECT` before the first frame
+ */
+CugRoute
+cug_gtk_paintable_get_route (CugGtkPaintable *self)
+{
+  g_return_val_if_fail (CUG_GTK_IS_PAINTABLE (self), CUG_ROUTE_DIRECT);
+
+  return g_atomic_int_get (&self->tally.route);
+}
+
+/**
+ * cug_gtk_paintable_get_n_shown: (get-property n-shown)
+ * @self: a paintable
+ *
+ * Gets how many frames have been drawn, each counted once.
+ *
+ * Returns: the count
+ */
+guint64
+cug_gtk_paintable_get_n_shown (CugGtkPaintable *self)
+{
+  g_return_val_if_fail (CUG_GTK_IS_PAINTABLE (self), 0);
+
+  return __atomic_load_n (&self->tally.n_shown, __ATOMIC_RELAXED);
+}
+
+/**
+ * cug_gtk_paintable_get_n_dropped: (get-property n-dropped)
+ * @self: a paintable
+ *
+ * Gets how many frames a later one replaced before they were drawn.
+ *
+ * Returns: the count
+ */
+guint64
+cug_gtk_paintable_get_n_dropped (CugGtkPaintable *self)
+{
+  g_return_val_if_fail (CUG_GTK_IS_PAINTABLE (self), 0);
+
+  return __atomic_load_n (&self->tally.n_dropped, __ATOMIC_RELAXED);
+}

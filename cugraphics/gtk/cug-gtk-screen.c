@@ -1,0 +1,239 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/gtk/cug-gtk-gl-context-private.h>
+#include <cugraphics/gtk/cug-gtk-screen-private.h>
+#include <epoxy/gl.h>
+
+#define GTK_TAKES_FENCES GTK_CHECK_VERSION (4, 12, 0)
+
+typedef struct
+{
+  GdkTexture *texture;
+  GLsync fence; /* lives as long as the texture; NULL if we need not wait */
+} Picture;
+
+struct _CugGtkScreen
+{
+  CugContext *context;
+  CugGtkTally *tally;
+  CugStream *stream; /* does not wait for the legacy stream, and so not for a training step */
+  GdkGLContext *gdk;
+  CugGLContext *gl;
+  CugSwapchain *swapchain;
+  gboolean is_closed;
+
+  GdkTexture *shown;
+  Picture newest;
+  Picture older; /* kept, so that a producer that is always a frame ahead still gets drawn */
+};
+
+CugGtkScreen *
+cug_gtk_screen_new (CugContext *context, CugGtkTally *tally)
+{
+  CugGtkScreen *self = g_new0 (CugGtkScreen, 1);
+
+  self->context = g_object_ref (context);
+  self->tally = tally;
+  return self;
+}
+
+void
+cug_gtk_screen_close (CugGtkScreen *self)
+{
+  self->is_closed = TRUE;
+  g_clear_object (&self->swapchain);
+  g_clear_object (&self->stream);
+}
+
+void
+cug_gtk_screen_free (CugGtkScreen *self)
+{
+  cug_gtk_screen_close (self);
+  g_clear_object (&self->shown);
+  g_clear_object (&self->newest.texture);
+  g_clear_object (&self->older.texture);
+  g_clear_object (&self->gl);
+  g_clear_object (&self->gdk);
+  g_object_unref (self->context);
+  g_free (self);
+}
+
+static gboolean
+find_gl (CugGtkScreen *self)
+{
+  GdkDisplay *display = self->gl == NULL ? gdk_display_get_default () : NULL;
+  const CugGtkSharedGL *shared = display != NULL ? cug_gtk_get_shared_gl (display) : NULL;
+
+  if (shared != NULL)
+    {
+      self->gdk = g_object_ref (shared->gdk);
+      self->gl = g_object_ref (shared->gl);
+    }
+  return self->gl != NULL;
+}
+
+CugSwapchain *
+cug_gtk_screen_begin (CugGtkScreen *self)
+{
+  if (self->is_closed || cug_gtk_foreign_gl_is_current () || !find_gl (self) ||
+      !cug_gl_context_make_current (self->gl, NULL))
+    return NULL;
+
+  if (self->swapchain == NULL)
+    self->swapchain = cug_swapchain_new (self->context, self->gl, NULL);
+  if (self->swapchain != NULL && !cug_swapchain_is_full (self->swapchain))
+    return self->swapchain;
+  cug_gl_context_release_current (self->gl, NULL);
+  return NULL;
+}
+
+static void
+drop (CugGtkScreen *self, Picture *picture)
+{
+  if (picture->texture != NULL)
+    cug_gtk_tally_add (&self->tally->n_dropped);
+  g_clear_object (&picture->texture);
+}
+
+static void
+enqueue (CugGtkScreen *self, Picture picture, CugRoute route)
+{
+  if (picture.fence != NULL && self->older.texture == NULL)
+    self->older = self->newest;
+  else
+    drop (self, &self->newest);
+  self->newest = picture;
+  g_atomic_int_set (&self->tally->route, route);
+}
+
+/* Takes @slot, which GTK hands back on any thread and with any context current. */
+static Picture
+wrap_slot (CugGtkScreen *self, CugSwapchainSlot *slot, GLsync fence)
+{
+  guint name = cug_swapchain_slot_get_texture (slot);
+  int width = (int) cug_swapchain_slot_get_width (slot);
+  int height = (int) cug_swapchain_slot_get_height (slot);
+
+#if GTK_TAKES_FENCES
+  g_autoptr (GdkGLTextureBuilder) builder = gdk_gl_texture_builder_new ();
+  gdk_gl_texture_builder_set_context (builder, self->gdk);
+  gdk_gl_texture_builder_set_id (builder, name);
+  gdk_gl_texture_builder_set_width (builder, width);
+  gdk_gl_texture_builder_set_height (builder, height);
+  gdk_gl_texture_builder_set_format (builder, GDK_MEMORY_R8G8B8A8_PREMULTIPLIED);
+  gdk_gl_texture_builder_set_sync (builder, fence);
+  return (Picture){ gdk_gl_texture_builder_build (builder, g_object_unref, slot) };
+#else
+  return (Picture){ gdk_gl_texture_new (self->gdk, name, width, height, g_object_unref, slot),
+                    fence };
+#endif
+}
+
+static gboolean
+enqueue_presented (CugGtkScreen *self, GError **error)
+{
+  g_autoptr (CugSwapchainSlot) slot = cug_swapchain_hold (self->swapchain, error);
+  guintptr fence = slot != NULL ? cug_swapchain_slot_get_sync (slot, error) : 0;
+
+  if (fence == 0)
+    return FALSE;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  enqueue (self, wrap_slot (self, g_steal_pointer (&slot), (GLsync) fence),
+           cug_swapchain_get_route (self->swapchain));
+  return TRUE;
+}
+
+gboolean
+cug_gtk_screen_end (CugGtkScreen *self, gboolean presented, GError **error)
+{
+  gboolean ok = presented && enqueue_presented (self, error);
+
+  cug_gl_context_release_current (self->gl, NULL);
+  return ok;
+}
+
+static gboolean
+download (CugGtkScreen *self, CugTensor *pixels, GError **error)
+{
+  g_autoptr (GBytes) bytes = cug_tensor_read (pixels, self->stream, error);
+  if (bytes == NULL)
+    return FALSE;
+
+  const gint64 *shape = cug_tensor_get_shape (pixels, NULL);
+  GdkTexture *texture = gdk_memory_texture_new (
+      (int) shape[1], (int) shape[0], GDK_MEMORY_R8G8B8A8_PREMULTIPLIED, bytes, shape[1] * shape[2]);
+  enqueue (self, (Picture){ texture }, CUG_ROUTE_STAGED);
+  return TRUE;
+}
+
+gboolean
+cug_gtk_screen_upload (CugGtkScreen *self, CugTensor *pixels, GError **error)
+{
+  if (self->stream == NULL && !self->is_closed)
+    self->stream = cug_stream_new (self->context, NULL);
+
+  CugSwapchain *swapchain = cug_gtk_screen_begin (self);
+  if (swapchain != NULL)
+    {
+      g_autoptr (CugConversion) as_is = cug_conversion_new ();
+
+      cug_conversion_set_layout (as_is, CUG_LAYOUT_HWC);
+      if (cug_gtk_screen_end (
+              self, cug_swapchain_present (swapchain, pixels, as_is, self->stream, NULL), NULL))
+        return TRUE;
+    }
+
+  /* This also serves a picture that is too large for one texture: GTK cuts it up. */
+  return download (self, pixels, error);
+}
+
+/* Before 4.12 GTK draws at once, from another context, so the wait for the writer is ours. */
+static gboolean
+is_ready (CugGtkScreen *self, const Picture *picture, GTimeSpan patience)
+{
+  if (picture->texture == NULL || picture->fence == NULL)
+    return picture->texture != NULL;
+
+  GdkGLContext *current = gdk_gl_context_get_current ();
+  gboolean must_enter = current == NULL || !gdk_gl_context_is_shared (current, self->gdk);
+  if (must_enter && !cug_gl_context_make_current (self->gl, NULL))
+    return TRUE;
+
+  GLenum status = glClientWaitSync (picture->fence, 0, (GLuint64) patience * 1000);
+  if (must_enter)
+    cug_gl_context_release_current (self->gl, NULL);
+  return status != GL_TIMEOUT_EXPIRED;
+}
+
+static void
+show (CugGtkScreen *self, Picture *picture)
+{
+  g_clear_object (&self->shown);
+  self->shown = g_steal_pointer (&picture->texture);
+  cug_gtk_tally_add (&self->tally->n_shown);
+}
+
+GdkTexture *
+cug_gtk_screen_advance (CugGtkScreen *self, GTimeSpan patience)
+{
+  if (is_ready (self, &self->newest, patience))
+    {
+      drop (self, &self->older);
+      show (self, &self->newest);
+    }
+  else if (is_ready (self, &self->older, 0))
+    show (self, &self->older);
+  return self->shown;
+}
+
+gboolean
+cug_gtk_screen_is_behind (CugGtkScreen *self)
+{
+  return self->newest.texture != NULL;
+}
+
+gboolean
+cug_gtk_screen_holds_gdk (CugGtkScreen *self)
+{
+  return self->gdk != NULL || self->shown != NULL;
+}

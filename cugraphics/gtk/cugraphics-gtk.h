@@ -1,0 +1,6 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#pragma once
+
+#include <cugraphics/gtk/cug-gtk-gl-context.h>
+#include <cugraphics/gtk/cug-gtk-paintable.h>
