@@ -71,6 +71,8 @@ root_include = include_directories('.')
 
 build_introspection = find_program('g-ir-scanner', required: get_option('introspection')).found()
 
+gtk_dep = dependency('gtk4', version: '>= 4.8', required: get_option('gtk'))
+
 subdir('cugraphics')
 subdir('bindings')
 
@@ -86,6 +88,7 @@ summary(
     'CUDA toolkit': cuda_root,
     'GPU architectures': ' '.join(gpu_architectures),
     'Command': build_tools,
+    'GTK': gtk_dep.found(),
     'Introspection': build_introspection,
     'Python': build_python,
     'JavaScript': build_javascript,

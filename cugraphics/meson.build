@@ -93,4 +93,7 @@ if build_introspection
   )
 endif
 
+if gtk_dep.found()
+  subdir('gtk')
+endif
 subdir('tools')

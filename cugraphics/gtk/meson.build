@@ -54,3 +54,4 @@ if build_introspection
     install: true,
   )
 endif
+meson.add_devenv({'GI_TYPELIB_PATH': meson.current_build_dir()}, method: 'prepend')

@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Windows, widgets, contexts and threads that come and go under a paintable. */
+
+#include "stage.h"
+
+static void
+show_seed (Stage *stage, CugGtkPaintable *paintable, guint32 seed)
+{
+  g_autoptr (CugTensor) tensor = quarters_new_tensor (
+      quarters_from_seed (seed), cug_gtk_paintable_get_context (paintable), 40, 30);
+
+  CUG_OK (cug_gtk_paintable_present (paintable, tensor, NULL, NULL, &error));
+  stage_expect (stage, quarters_from_seed (seed));
+}
+
+static CugGtkPaintable *
+new_paintable (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+
+  return CUG_OK (cug_gtk_paintable_new (context, &error));
+}
+
+static void
+test_first_of_two_closes (void)
+{
+  g_autoptr (CugGtkPaintable) first = new_paintable ();
+  g_autoptr (CugGtkPaintable) second = new_paintable ();
+  Stage *first_stage = stage_new (first);
+
+  show_seed (first_stage, first, 1);
+  show_seed (first_stage, first, 2);
+  g_autoptr (Stage) second_stage = stage_new (second);
+  show_seed (second_stage, second, 3);
+
+  stage_free (first_stage);
+  g_clear_object (&first);
+  for (int i = 4; i < 10; i++)
+    show_seed (second_stage, second, i);
+}
+
+static void
+test_realized_again (void)
+{
+  g_autoptr (CugGtkPaintable) paintable = new_paintable ();
+  g_autoptr (Stage) stage = stage_new (paintable);
+
+  for (int i = 0; i < 3; i++)
+    {
+      show_seed (stage, paintable, 2 * i);
+      show_seed (stage, paintable, 2 * i + 1);
+      gtk_widget_set_visible (GTK_WIDGET (stage->window), FALSE);
+      gtk_widget_unrealize (GTK_WIDGET (stage->window));
+      g_assert_false (gtk_widget_get_realized (stage->child));
+      cug_test_iterate_for (20);
+      gtk_window_present (stage->window);
+      stage_expect (stage, quarters_from_seed (2 * i + 1));
+    }
+}
+
+static void
+test_context_closes_first (void)
+{
+  g_autoptr (CugContext) context = cug_test_new_context ();
+  g_autoptr (CugGtkPaintable) paintable = CUG_OK (cug_gtk_paintable_new (context, &error));
+  g_autoptr (Stage) stage = stage_new (paintable);
+
+  show_seed (stage, paintable, 1);
+  show_seed (stage, paintable, 2);
+  cug_context_close (context);
+  CUG_FAILS (cug_gtk_paintable_lend_surface (paintable, 4, 4, NULL, &error), CLOSED);
+  cug_test_iterate_for (50);
+
+  g_autoptr (Stage) second = stage_new (paintable);
+  stage_expect (second, quarters_from_seed (2));
+}
+
+typedef struct
+{
+  CugGtkPaintable *paintable; /* the worker's own reference */
+  int n_presented;
+  int pause_at_seed; /* 0 runs freely */
+  int has_ended;
+} Producer;
+
+static gpointer
+produce (gpointer data)
+{
+  Producer *self = data;
+  g_autoptr (CugGtkPaintable) paintable = self->paintable;
+  CugContext *context = cug_gtk_paintable_get_context (paintable);
+  g_autoptr (CugStream) stream = cug_test_new_stream (context);
+  g_autoptr (GError) error = NULL;
+
+  for (int i = 0; error == NULL; i++)
+    {
+      int seed = g_atomic_int_get (&self->pause_at_seed);
+      g_autoptr (CugTensor) tensor = quarters_new_tensor (
+          quarters_from_seed (seed != 0 ? seed : 1000 + i), context, 20 + i / 5 % 7 * 9, 24);
+
+      if (cug_gtk_paintable_present (paintable, tensor, NULL, stream, &error))
+        g_atomic_int_inc (&self->n_presented);
+      g_usleep (500);
+    }
+  g_assert_error (error, CUG_ERROR, CUG_ERROR_CLOSED);
+  g_atomic_int_set (&self->has_ended, TRUE);
+  return NULL;
+}
+
+static void
+assert_on_thread (GThread *thread)
+{
+  g_assert_true (g_thread_self () == thread);
+}
+
+static void
+test_worker_through_resize_and_close (void)
+{
+  static const char *const signals[] = { "invalidate-contents", "invalidate-size", "notify" };
+  CugGtkPaintable *paintable = new_paintable ();
+  Stage *stage = stage_new (paintable);
+  Producer producer = { g_object_ref (paintable) };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (signals); i++)
+    g_signal_connect_swapped (paintable, signals[i], G_CALLBACK (assert_on_thread),
+                              g_thread_self ());
+  GThread *thread = g_thread_new ("producer", produce, &producer);
+
+  for (int i = 1; i <= 5; i++)
+    {
+      guint64 n_shown = cug_gtk_paintable_get_n_shown (paintable);
+
+      g_atomic_int_set (&producer.pause_at_seed, 0);
+      gtk_window_set_default_size (stage->window, 100 + i * 11, 140 - i * 9);
+      STAGE_WAIT_UNTIL (gtk_widget_get_width (stage->child) == 100 + i * 11 &&
+                        cug_gtk_paintable_get_n_shown (paintable) > n_shown + 2);
+      g_atomic_int_set (&producer.pause_at_seed, i);
+      stage_expect (stage, quarters_from_seed (i));
+    }
+
+  stage_free (stage);
+  int n_before = g_atomic_int_get (&producer.n_presented);
+  STAGE_WAIT_UNTIL (g_atomic_int_get (&producer.n_presented) > n_before + 20);
+  g_assert_cmpuint (cug_gtk_paintable_get_n_dropped (paintable), >=, 19);
+
+  /* The last reference usually dies on the worker. */
+  cug_gtk_paintable_close (paintable);
+  g_object_unref (paintable);
+  STAGE_WAIT_UNTIL (g_atomic_int_get (&producer.has_ended));
+  g_thread_join (thread);
+}
+
+static gpointer
+finalize (gpointer object)
+{
+  g_assert_finalize_object (object);
+  return NULL;
+}
+
+static void
+test_dropped_on_worker (void)
+{
+  CugGtkPaintable *paintable = new_paintable ();
+  Stage *stage = stage_new (paintable);
+
+  show_seed (stage, paintable, 1);
+  show_seed (stage, paintable, 2);
+  stage_free (stage);
+  cug_test_iterate_for (20);
+  g_thread_join (g_thread_new ("dropper", finalize, paintable));
+  STAGE_WAIT_UNTIL (cug_test_count_live (FAKE_CUDA_REGISTRATION) == 0);
+}
+
+int
+main (int argc, char **argv)
+{
+  cug_test_init (&argc, &argv);
+  g_test_add_func ("/windows/first-of-two-closes", test_first_of_two_closes);
+  g_test_add_func ("/windows/realized-again", test_realized_again);
+  g_test_add_func ("/windows/context-closes-first", test_context_closes_first);
+  g_test_add_func ("/windows/worker-through-resize-and-close",
+                   test_worker_through_resize_and_close);
+  g_test_add_func ("/windows/dropped-on-worker", test_dropped_on_worker);
+  return stage_run_tests ();
+}
