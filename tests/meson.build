@@ -15,6 +15,11 @@ test_typelib_path = [meson.project_build_root() / 'cugraphics']
 if build_introspection
   test_depends += cugraphics_gir
 endif
+if gtk_dep.found()
+  test_depends += [libcugraphics_gtk, get_variable('cugraphics_gtk_gir', [])]
+  test_library_path += meson.project_build_root() / 'cugraphics' / 'gtk'
+  test_typelib_path += meson.project_build_root() / 'cugraphics' / 'gtk'
+endif
 
 common_env = {'G_DEBUG': 'fatal-warnings', 'G_SLICE': 'always-malloc', 'LC_ALL': 'C.UTF-8',
               'LANGUAGE': '', 'GIO_USE_VFS': 'local', 'GSETTINGS_BACKEND': 'memory',

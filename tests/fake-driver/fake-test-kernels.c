@@ -4,6 +4,7 @@
 
 #include "fake-twin.h"
 
+#include <complex.h>
 #include <math.h>
 #include <string.h>
 
@@ -113,6 +114,59 @@ run_plasma (FakeLaunch *launch)
         }
 }
 
+/* The example applications: fractal.js, and below it particles.vala. */
+static void
+run_julia (FakeLaunch *launch)
+{
+  const float *c = launch->parameters[3];
+  const double step = (double) FLOAT (4) / INT (1);
+
+  for (int y = 0; y < cover_y (launch, INT (2)); y++)
+    for (int x = 0; x < cover_x (launch, INT (1)); x++)
+      {
+        double complex z = CMPLX (x - INT (1) / 2.0, y - INT (2) / 2.0) * step;
+        int n = 0;
+
+        for (; n < 300 && creal (z * conj (z)) < 256; n++)
+          z = z * z + CMPLX (c[0], c[1]);
+
+        double depth = n < 300 ? sqrt (fmax (n + 3 - log2 (log2 (cabs (z))), 0)) : 0;
+        uint8_t *texel = rgba_texel (launch, x, y);
+        static const double phases[] = { 1.9, 2.7, 3.7 };
+        for (int i = 0; i < 3; i++)
+          texel[i] = (uint8_t) (fmin (depth * depth / 30, 1) * 127 * (1 + cos (0.55 * depth + phases[i])));
+        texel[3] = 255;
+      }
+}
+
+static void
+run_orbit (FakeLaunch *launch)
+{
+  const int n = cover_x (launch, INT (1));
+  const float complex centre = FAKE_PARAMETER (launch, 2, float complex);
+  float complex (*particles)[2] = fake_launch_memory (launch, WORD (0), n * sizeof *particles);
+
+  for (int i = 0; i < n; i++)
+    {
+      float complex *position = &particles[i][0];
+      float complex *velocity = &particles[i][1];
+
+      if (FAKE_PARAMETER (launch, 3, uint8_t))
+        {
+          double radius = 0.06 + 0.8 * i / INT (1);
+          double complex way = cexp (I * (i % 2 * G_PI + pow (fmod (i * 0.618034, 1), 2) * 2.4));
+
+          *position = (float complex) (radius * way);
+          *velocity = (float complex) (I * way * sqrt (0.12 * radius / (radius * radius + 0.02)));
+        }
+
+      float complex inward = centre - *position;
+      float squared = crealf (inward * conjf (inward));
+      *velocity += inward * (0.12F / 60 / (squared + 0.02F) / sqrtf (squared + 1e-6F));
+      *position += *velocity / 60;
+    }
+}
+
 static void
 run_sample (FakeLaunch *launch)
 {
@@ -192,6 +246,8 @@ const FakeTwin fake_test_twins[] = {
   { "*sum*", run_sum, { 8, 8, 4 } },
   { "*gradient*", run_gradient, { 8, 4, 4, 4 } },
   { "*plasma*", run_plasma, { 8, 4, 4, 4 } },
+  { "*julia*", run_julia, { 8, 4, 4, 8, 4 } },
+  { "*orbit*", run_orbit, { 8, 4, 8, 1 } },
   { "*sample*", run_sample, { 8, 8, 4, 4, 4 } },
   { "probe_*", run_probe, { 8, 8, 4, 16 } },
   { "raise_texels", run_raise_texels, { 8, 4 } },

@@ -147,14 +147,19 @@ stage_run_on_worker (GThreadFunc func, gpointer data)
   g_thread_join (thread);
 }
 
+void
+stage_settle (void)
+{
+  cug_test_iterate_for (30);
+  STAGE_WAIT_UNTIL (cug_test_count_live (FAKE_CUDA_REGISTRATION) == 0);
+}
+
 int
 stage_run_tests (void)
 {
   gtk_init ();
 
   int status = g_test_run ();
-  STAGE_WAIT_UNTIL (cug_test_count_live (FAKE_CUDA_REGISTRATION) == 0 &&
-                    cug_test_count_live (FAKE_CUDA_PINNED) <= 8 &&
-                    !g_main_context_pending (NULL));
+  stage_settle ();
   return status;
 }

@@ -49,5 +49,8 @@ CugRoute stage_find_route (CugContext *context);
 /* Runs @func on a new thread, and the main loop meanwhile. */
 void stage_run_on_worker (GThreadFunc func, gpointer data);
 
-/* Runs the tests, and lets what they dropped be released. */
+/* Runs the main loop until what was dropped is released. */
+void stage_settle (void);
+
+/* Starts GTK, runs the tests, and settles. */
 int stage_run_tests (void);

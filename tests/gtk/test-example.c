@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Runs an example application as a user would: gtk-example TITLE COMMAND...
+/* Runs an example application as a user would. CUG_TEST_EXAMPLE is TITLE,COMMAND,ARGUMENT...
  * With CUG_TEST_SCREENSHOTS set to a folder, it leaves a picture of the window there. */
 
 #include "stage.h"

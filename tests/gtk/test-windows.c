@@ -172,6 +172,61 @@ test_dropped_on_worker (void)
   STAGE_WAIT_UNTIL (cug_test_count_live (FAKE_CUDA_REGISTRATION) == 0);
 }
 
+/* On a GPU this includes what GL holds, and other processes. */
+static gint64
+count_device_bytes (CugContext *context)
+{
+  guint64 free_bytes;
+  guint64 total_bytes;
+
+  cug_test_iterate_for (30);
+  cug_drain_releases ();
+  CUG_OK (cug_context_get_memory_info (context, &free_bytes, &total_bytes, &error));
+  return (gint64) (total_bytes - free_bytes);
+}
+
+/* Not paced by the frame clock: most frames are taken as a redraw would, without one. */
+static void
+present_resized (Stage *stage, CugGtkPaintable *paintable, CugTensor **sizes, int n_frames)
+{
+  for (int i = 0; i < n_frames; i++)
+    {
+      CUG_OK (cug_gtk_paintable_present (paintable, sizes[i / 25 % 4], NULL, NULL, &error));
+      g_object_unref (gdk_paintable_get_current_image (GDK_PAINTABLE (paintable)));
+      if (i % 100 == 0)
+        {
+          gtk_window_set_default_size (stage->window, 96 + i / 100 % 2 * 40, 64);
+          cug_test_iterate_for (20);
+        }
+    }
+}
+
+static void
+test_memory_is_flat (void)
+{
+  g_autoptr (CugGtkPaintable) paintable = new_paintable ();
+  g_autoptr (Stage) stage = stage_new (paintable);
+  g_autoptr (GPtrArray) sizes = g_ptr_array_new_with_free_func (g_object_unref);
+  CugContext *context = cug_gtk_paintable_get_context (paintable);
+  gboolean is_fast = !cug_test_is_fake () && stage_find_route (context) == CUG_ROUTE_DIRECT;
+  int height = is_fast ? 720 : 16;
+
+  for (int i = 0; i < 4; i++)
+    g_ptr_array_add (sizes,
+                     quarters_new_tensor (quarters_from_seed (i), context, height + i * 8, height));
+  show_seed (stage, paintable, 0);
+  present_resized (stage, paintable, (CugTensor **) sizes->pdata, 200);
+  gint64 before = count_device_bytes (context);
+  present_resized (stage, paintable, (CugTensor **) sizes->pdata, is_fast ? 2000 : 500);
+  gint64 growth = count_device_bytes (context) - before;
+
+  /* A texture lost at each resize would be several times this. */
+  g_test_message ("Device memory grew by %" G_GINT64_FORMAT " bytes", growth);
+  if (is_fast || cug_test_is_fake ())
+    g_assert_cmpint (growth, <=, (gint64) height * height * 4 * 8);
+  stage_expect (stage, quarters_from_seed (3));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -182,5 +237,6 @@ main (int argc, char **argv)
   g_test_add_func ("/windows/worker-through-resize-and-close",
                    test_worker_through_resize_and_close);
   g_test_add_func ("/windows/dropped-on-worker", test_dropped_on_worker);
+  g_test_add_func ("/windows/memory-is-flat", test_memory_is_flat);
   return stage_run_tests ();
 }

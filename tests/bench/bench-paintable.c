@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A paintable in a real window, beside a download into a GdkMemoryTexture. */
+
+#include <tests/bench/cug-bench.h>
+#include <tests/gtk/stage.h>
+
+#define FRAME_MICROSECONDS (1e6 / 60)
+
+typedef struct
+{
+  CugContext *context;
+  CugGtkPaintable *paintable;
+  Stage *stage;
+  CugTensor *pixels;
+  GdkTexture *downloaded;
+} Bench;
+
+static CugTensor *
+new_noise (CugContext *context, int width, int height)
+{
+  g_autoptr (CugBuffer) buffer = cug_test_new_buffer (context, (gsize) width * height * 4, width);
+
+  return CUG_OK (cug_tensor_new_for_buffer (buffer, 0, CUG_DTYPE_UINT8,
+                                            CUG_DIMS (height, width, 4), NULL, 0, &error));
+}
+
+static void
+present (gpointer data)
+{
+  Bench *self = data;
+  g_autoptr (CugConversion) as_is = cug_conversion_new ();
+
+  cug_conversion_set_alpha (as_is, CUG_ALPHA_MODE_KEEP);
+  CUG_OK (cug_gtk_paintable_present (self->paintable, self->pixels, as_is, NULL, &error));
+}
+
+static void
+download (gpointer data)
+{
+  Bench *self = data;
+  const gint64 *shape = cug_tensor_get_shape (self->pixels, NULL);
+  g_autoptr (GBytes) bytes = CUG_OK (cug_tensor_read (self->pixels, NULL, &error));
+
+  g_clear_object (&self->downloaded);
+  self->downloaded = gdk_memory_texture_new ((int) shape[1], (int) shape[0],
+                                             GDK_MEMORY_R8G8B8A8_PREMULTIPLIED, bytes, shape[1] * 4);
+}
+
+static void
+wait_until_drawn (Bench *self)
+{
+  guint64 n_shown = cug_gtk_paintable_get_n_shown (self->paintable);
+
+  while (cug_gtk_paintable_get_n_shown (self->paintable) == n_shown)
+    g_main_context_iteration (NULL, TRUE);
+}
+
+/* Each timed call follows a redraw, as in an application. */
+static void
+draw_a_frame (gpointer data)
+{
+  present (data);
+  wait_until_drawn (data);
+}
+
+static void
+assert_same_pixels (Bench *self)
+{
+  g_autoptr (GdkPaintable) shown = gdk_paintable_get_current_image (GDK_PAINTABLE (self->paintable));
+  gsize size = cug_tensor_get_n_bytes (self->pixels);
+  gsize stride = (gsize) gdk_texture_get_width (self->downloaded) * 4;
+  g_autofree guchar *ours = g_malloc (size);
+  g_autofree guchar *theirs = g_malloc (size);
+
+  gdk_texture_download (GDK_TEXTURE (shown), ours, stride);
+  gdk_texture_download (self->downloaded, theirs, stride);
+  g_assert_cmpmem (ours, size, theirs, size);
+}
+
+static void
+compare_cost (Bench *self, const char *name, int width, int height)
+{
+  CugBenchSide sides[] = { { "present", present, self, draw_a_frame },
+                           { "a download into a GdkMemoryTexture", download, self, draw_a_frame } };
+  if (!cug_bench_wants (name))
+    return;
+
+  g_autoptr (CugTensor) pixels = self->pixels = new_noise (self->context, width, height);
+  cug_bench_time_host (sides, G_N_ELEMENTS (sides), 1);
+  assert_same_pixels (self);
+  cug_bench_report (name, &sides[0], &sides[1], CUG_BENCH_FASTER (5));
+}
+
+static gboolean
+present_each_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
+{
+  present (data);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+run_until_drawn (gpointer data)
+{
+  wait_until_drawn (data);
+}
+
+/* GTK's clock ticks at 60 Hz, so the allowance is for its jitter: one frame lost in 50 misses it. */
+static void
+compare_rate (Bench *self, const char *name, int width, int height)
+{
+  CugBenchSide ours = { "a drawn frame", run_until_drawn, self };
+  CugBenchSide clock = { "a sixtieth of a second" };
+  if (!cug_bench_wants (name))
+    return;
+
+  g_autoptr (CugTensor) pixels = self->pixels = new_noise (self->context, width, height);
+  gtk_window_set_default_size (self->stage->window, width, height);
+  guint tick = gtk_widget_add_tick_callback (self->stage->child, present_each_tick, self, NULL);
+  STAGE_WAIT_UNTIL (gtk_widget_get_width (self->stage->child) == width);
+  cug_bench_time_host (&ours, 1, 10);
+  gtk_widget_remove_tick_callback (self->stage->child, tick);
+
+  for (int i = 0; i < CUG_BENCH_ROUNDS; i++)
+    clock.samples[i] = FRAME_MICROSECONDS;
+  cug_bench_report (name, &ours, &clock, CUG_BENCH_WITHIN (1.02));
+}
+
+int
+main (int argc, char **argv)
+{
+  int divisor = cug_bench_is_measuring () ? 1 : 40;
+
+  gtk_init ();
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugGtkPaintable) paintable = CUG_OK (cug_gtk_paintable_new (context, &error));
+  Bench bench = { context, paintable, stage_new (paintable) };
+
+  compare_cost (&bench, "1080p present, main thread", 1920 / divisor, 1080 / divisor);
+  compare_cost (&bench, "4K present, main thread", 3840 / divisor, 2160 / divisor);
+  compare_rate (&bench, "1080p present in a 1080p window", 1920 / divisor, 1080 / divisor);
+
+  stage_free (bench.stage);
+  g_clear_object (&bench.downloaded);
+  g_clear_object (&paintable);
+  stage_settle ();
+  return 0;
+}
