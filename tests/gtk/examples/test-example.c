@@ -3,7 +3,7 @@
 /* Runs an example application as a user would. CUG_TEST_EXAMPLE is TITLE,COMMAND,ARGUMENT...
  * With CUG_TEST_SCREENSHOTS set to a folder, it leaves a picture of the window there. */
 
-#include "stage.h"
+#include <tests/gtk/stage.h>
 
 /* An example exits with this, and says why, when the machine lacks what it needs. */
 #define EXIT_UNAVAILABLE 69

@@ -1,0 +1,33 @@
+if not gtk_dep.found()
+  subdir_done()
+endif
+
+stage_dep = declare_dependency(
+  link_with: static_library('stage', 'screen.c', 'stage.c',
+                            dependencies: [test_support_dep, cugraphics_gtk_dep]),
+  dependencies: cugraphics_gtk_dep,
+)
+
+# Newer GTK would choose Vulkan, or Cairo over software GL.
+window_env = {'GSK_RENDERER': 'gl', 'GDK_BACKEND': 'x11', 'GDK_SCALE': '1'}
+window_test = {'dependencies': stage_dep, 'display': true, 'env': window_env}
+
+# On a GPU, Mesa's GLX stands in for a laptop's integrated graphics.
+staged = {'CUG_TEST_STAGED': '1', 'FAKE_CUDA_GL': 'foreign', '__GLX_VENDOR_LIBRARY_NAME': 'mesa'}
+if gtk_dep.version().version_compare('>= 4.16')
+  glx = {'GDK_DISABLE': 'egl'}
+  no_gl = {'GDK_DISABLE': 'gl,vulkan'}
+else
+  glx = {'GDK_DEBUG': 'gl-glx'}
+  no_gl = {'GDK_DEBUG': 'gl-disable'}
+endif
+no_gl += {'CUG_TEST_STAGED': '1', 'GSK_RENDERER': 'cairo'}
+
+c_tests += window_test + {
+  'name': 'paintable',
+  'variants': {'staged': staged + glx, 'no-gl': no_gl, 'cairo': {'GSK_RENDERER': 'cairo'}},
+}
+c_tests += window_test + {'name': 'windows', 'variants': {'staged': staged + glx}}
+c_tests += window_test + {'name': 'gl-area', 'variants': {'staged': staged + glx}}
+
+subdir('examples')
