@@ -35,6 +35,7 @@ if is_variable('gjs_test')
       executable('launch-from-c', 'launch-from-c.c', dependencies: test_support_dep, kwargs: program_install),
     ],
   }
+endif
 if gtk_dep.found()
   c_tests += c_bench + window_test + {'name': 'paintable', 'main': files('bench-paintable.c'),
                                       'dependencies': [bench_dep, stage_dep]}

@@ -162,6 +162,8 @@ void fake_object_unref (void *object);
 void fake_object_end (void *object);
 void fake_objects_end_with_context (FakeContext *context, bool is_reset);
 
+bool fake_object_exists (FakeCudaKind kind, uint64_t handle);
+
 /* NULL for a null handle. Aborts on a dead one. */
 void *fake_object_find (FakeCudaKind kind, uint64_t handle);
 

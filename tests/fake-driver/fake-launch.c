@@ -128,6 +128,13 @@ get_sampler (FakeLaunch *launch, FakeCudaKind kind, uint64_t handle)
   return sampler;
 }
 
+gboolean
+fake_launch_is_surface (uint64_t value)
+{
+  FAKE_LOCK ();
+  return fake_object_exists (FAKE_CUDA_SURFACE, value);
+}
+
 const FakeImage *
 fake_launch_surface (FakeLaunch *launch, uint64_t surface)
 {

@@ -117,6 +117,14 @@ fake_objects_end_with_context (FakeContext *context, bool is_reset)
     fake_object_end (doomed->pdata[i]);
 }
 
+bool
+fake_object_exists (FakeCudaKind kind, uint64_t handle)
+{
+  const FakeObject *self = g_hash_table_lookup (get_objects (), &handle);
+
+  return self != NULL && self->klass->kind == kind;
+}
+
 void *
 fake_object_find (FakeCudaKind kind, uint64_t handle)
 {

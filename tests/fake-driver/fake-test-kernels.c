@@ -98,7 +98,7 @@ run_gradient (FakeLaunch *launch)
 static void
 run_plasma (FakeLaunch *launch)
 {
-  gboolean is_surface = WORD (0) <= G_MAXUINT32;
+  gboolean is_surface = fake_launch_is_surface (WORD (0));
 
   for (int y = 0; y < cover_y (launch, INT (2)); y++)
     for (int x = 0; x < cover_x (launch, INT (1)); x++)

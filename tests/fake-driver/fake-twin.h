@@ -68,6 +68,7 @@ void *fake_launch_element (FakeLaunch *launch, uint64_t address, size_t size);
 /* A __device__ or __constant__ variable of the kernel's module. */
 void *fake_launch_global (FakeLaunch *launch, const char *name, size_t size);
 
+gboolean fake_launch_is_surface (uint64_t value);
 const FakeImage *fake_launch_surface (FakeLaunch *launch, uint64_t surface);
 
 /* One surf2Dread(), surf3Dwrite() or the like: @x is in bytes, and a multiple of @size.

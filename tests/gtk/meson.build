@@ -30,4 +30,16 @@ c_tests += window_test + {
 c_tests += window_test + {'name': 'windows', 'variants': {'staged': staged + glx}}
 c_tests += window_test + {'name': 'gl-area', 'variants': {'staged': staged + glx}}
 
+if build_python
+  script_tests += {
+    'name': 'python',
+    'interpreter': python,
+    'script': 'test-python-paintable.py',
+    'display': true,
+    'env': window_env,
+    'build_env': {'PYTHONPATH': ':'.join(python_path + [python_tests_dir])},
+    'depends': python_helper,
+  }
+endif
+
 subdir('examples')

@@ -1,8 +1,105 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The paintable and show() from Python."""
+"""The paintable and show() from Python. The programs in C check what reaches the screen."""
 
 import gi
 import numpy
 import python_support
+from python_support import Cug
 
 gi.require_version("CuGraphicsGtk", "1.0")
+from gi.repository import CuGraphicsGtk as CugGtk
+from gi.repository import GdkPixbuf, Gtk
+
+PREAMBLE = """
+import time, numpy
+gi.require_version("CuGraphicsGtk", "1.0")
+from gi.repository import CuGraphicsGtk as CugGtk
+picture = numpy.zeros((20, 30, 3), "uint8")
+def wait_until_drawn(viewer, count):
+    while viewer.paintable.get_n_shown() < count:
+        time.sleep(0.01)
+"""
+
+
+def pixels_of(paintable):
+    loader = GdkPixbuf.PixbufLoader()
+    loader.write_bytes(paintable.get_current_image().save_to_png_bytes())
+    loader.close()
+    pixbuf = loader.get_pixbuf()
+    pixels = numpy.frombuffer(pixbuf.get_pixels(), "uint8")
+    return pixels.reshape(pixbuf.get_height(), pixbuf.get_width(), -1)[..., :3]
+
+
+class Paintables(python_support.Case):
+    def setUp(self):
+        Gtk.init()
+        self.paintable = self.closing(CugGtk.Paintable.new(self.context))
+        self.picture = numpy.random.default_rng(1).integers(0, 256, (5, 8, 3), "uint8")
+
+    def test_array_and_keywords(self):
+        planes = self.picture.transpose(2, 0, 1).astype("float32") / 255
+        for flip in (False, True):
+            self.paintable.present(planes, layout="chw", flip=flip)
+            self.assert_same(pixels_of(self.paintable), self.picture[:: -1 if flip else 1])
+        self.assertIn("2 shown", repr(self.paintable))
+
+    @python_support.needs("torch")
+    def test_torch_with_gradients_on_its_own_stream(self):
+        import torch
+
+        planes = torch.from_numpy(self.picture).cuda().permute(2, 0, 1).float().requires_grad_()
+        torch.cuda.synchronize()
+        with torch.cuda.stream(torch.cuda.Stream()):
+            self.paintable.present(planes / 255, layout="chw")
+        self.assert_same(pixels_of(self.paintable), self.picture)
+
+    def test_with(self):
+        with self.paintable as paintable:
+            paintable.present(Cug.Tensor.from_object(self.picture))
+        with self.assert_fails("CLOSED"):
+            paintable.present(self.picture)
+
+    def test_never_constructed(self):
+        with self.assert_fails("CLOSED"):
+            CugGtk.Paintable().present(self.picture)
+
+
+class Show(python_support.Case):
+    def run_script(self, source, **environment):
+        script = python_support.PREAMBLE + PREAMBLE + source
+        run = python_support.run_python("-c", script, **environment)
+        self.assertEqual(run.returncode, 0, run.stderr)
+        self.assertNotRegex(run.stderr, "Traceback|CRITICAL|WARNING")
+        return run.stdout.split()
+
+    def test_one_window_for_each_title_and_exit_with_them_open(self):
+        source = """
+first = CugGtk.show(picture)
+wait_until_drawn(first, 1)
+again, other = CugGtk.show(picture + 1), CugGtk.show(picture[..., 0], title="other")
+wait_until_drawn(first, 2)
+wait_until_drawn(other, 1)
+print(again is first, other is first)
+"""
+        self.assertEqual(self.run_script(source), ["True", "False"])
+
+    def test_close_and_reopen(self):
+        source = """
+with CugGtk.show(picture) as viewer:
+    print(viewer.wait(0.01), viewer.update(picture))
+print(viewer.wait(), viewer.update(picture), CugGtk.show(picture) is viewer)
+"""
+        self.assertEqual(self.run_script(source), ["False", "True", "True", "False", "False"])
+
+    def test_no_display(self):
+        source = """
+try:
+    CugGtk.show(picture)
+except GLib.Error as error:
+    print(error.matches(Cug.error_quark(), Cug.Error.NOT_SUPPORTED), "DISPLAY" in error.message)
+"""
+        self.assertEqual(self.run_script(source, DISPLAY=""), ["True", "True"])
+
+
+if __name__ == "__main__":
+    python_support.main()

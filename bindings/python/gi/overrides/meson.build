@@ -22,6 +22,16 @@ python_overrides = files(
 install_data(python_overrides, install_dir: python_overrides_dir / 'CuGraphics',
              install_tag: 'python-runtime')
 
+python_gtk_overrides = files(
+  'CuGraphicsGtk/__init__.py',
+  'CuGraphicsGtk/paintable.py',
+  'CuGraphicsGtk/viewer.py',
+)
+if gtk_dep.found()
+  install_data(python_gtk_overrides, install_dir: python_overrides_dir / 'CuGraphicsGtk',
+               install_tag: 'python-runtime')
+endif
+
 python_helper = shared_module(
   '_cugraphics',
   python_helper_sources,
