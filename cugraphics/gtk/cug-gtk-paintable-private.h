@@ -18,8 +18,8 @@ struct _CugGtkPaintable
   GObject parent_instance;
   CugContext *context; /* NULL if never constructed */
   CugGtkTally tally;
-  int is_open;          /* atomic */
-  GThread *gtk_thread;  /* atomic; where it was last drawn */
+  int is_open;         /* atomic */
+  GThread *gtk_thread; /* atomic; where it was last drawn */
 
   GMutex lock;
   CugTensor *waiting; /* the latest frame, if it did not go to the screen; premultiplied RGBA8 */

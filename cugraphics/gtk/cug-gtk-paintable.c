@@ -52,9 +52,9 @@ notify_changes (CugGtkPaintable *self)
 {
   CugGtkTally before = self->notified;
 
-  self->notified = (CugGtkTally){ cug_gtk_paintable_get_n_shown (self),
-                                  cug_gtk_paintable_get_n_dropped (self),
-                                  (int) cug_gtk_paintable_get_route (self) };
+  self->notified =
+      (CugGtkTally){ cug_gtk_paintable_get_n_shown (self), cug_gtk_paintable_get_n_dropped (self),
+                     (int) cug_gtk_paintable_get_route (self) };
   if (self->notified.route != before.route)
     g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_ROUTE]);
   if (self->notified.n_shown != before.n_shown)

@@ -13,9 +13,21 @@ G_DECLARE_FINAL_TYPE (CugGtkPaintable, cug_gtk_paintable, CUG_GTK, PAINTABLE, GO
 
 CUG_API CugGtkPaintable *cug_gtk_paintable_new (CugContext *context, GError **error);
 
-CUG_API gboolean cug_gtk_paintable_present (CugGtkPaintable *self, CugTensor *source, CugConversion *conversion, CugStream *stream, GError **error);
-CUG_API gboolean cug_gtk_paintable_present_frame (CugGtkPaintable *self, CugFrame *frame, CugConversion *conversion, CugStream *stream, GError **error);
-CUG_API CugSurface *cug_gtk_paintable_lend_surface (CugGtkPaintable *self, guint width, guint height, CugStream *stream, GError **error);
+CUG_API gboolean cug_gtk_paintable_present (CugGtkPaintable *self,
+                                            CugTensor *source,
+                                            CugConversion *conversion,
+                                            CugStream *stream,
+                                            GError **error);
+CUG_API gboolean cug_gtk_paintable_present_frame (CugGtkPaintable *self,
+                                                  CugFrame *frame,
+                                                  CugConversion *conversion,
+                                                  CugStream *stream,
+                                                  GError **error);
+CUG_API CugSurface *cug_gtk_paintable_lend_surface (CugGtkPaintable *self,
+                                                    guint width,
+                                                    guint height,
+                                                    CugStream *stream,
+                                                    GError **error);
 CUG_API gboolean cug_gtk_paintable_present_surface (CugGtkPaintable *self, GError **error);
 
 CUG_API void cug_gtk_paintable_close (CugGtkPaintable *self);

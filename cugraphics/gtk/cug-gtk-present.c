@@ -176,8 +176,8 @@ lend_stand_in (CugGtkPaintable *self, guint width, guint height, CugStream *stre
   g_auto (CugGtkLoan) previous = { 0 };
   g_auto (CugGtkLoan) loan = { 0 };
 
-  if (stream != NULL &&
-      (cug_stream_get_handle (stream, error) == 0 || !check_context (self, CUG_RESOURCE (stream), error)))
+  if (stream != NULL && (cug_stream_get_handle (stream, error) == 0 ||
+                         !check_context (self, CUG_RESOURCE (stream), error)))
     return NULL;
 
   swap_loan (self, &previous);
@@ -185,7 +185,8 @@ lend_stand_in (CugGtkPaintable *self, guint width, guint height, CugStream *stre
       cug_array_get_height (previous.array) == height)
     loan.array = g_steal_pointer (&previous.array);
   else
-    loan.array = cug_array_new_2d (self->context, CUG_DTYPE_UINT8, N_CHANNELS, width, height, error);
+    loan.array =
+        cug_array_new_2d (self->context, CUG_DTYPE_UINT8, N_CHANNELS, width, height, error);
   if (loan.array == NULL || (loan.surface = cug_surface_new (loan.array, error)) == NULL)
     return NULL;
 
@@ -244,9 +245,10 @@ present_lent_slot (CugGtkPaintable *self, GError **error)
 
   if (swapchain == NULL)
     {
-      g_set_error_literal (error, CUG_ERROR, CUG_ERROR_GL_NOT_CURRENT,
-                           _ ("GTK's GL context cannot be made current. Release the GL context that "
-                              "was made current since the surface was lent."));
+      g_set_error_literal (
+          error, CUG_ERROR, CUG_ERROR_GL_NOT_CURRENT,
+          _ ("GTK's GL context cannot be made current. Release the GL context that "
+             "was made current since the surface was lent."));
       return FALSE;
     }
   self->has_lent_slot = FALSE;

@@ -160,8 +160,9 @@ download (CugGtkScreen *self, CugTensor *pixels, GError **error)
     return FALSE;
 
   const gint64 *shape = cug_tensor_get_shape (pixels, NULL);
-  GdkTexture *texture = gdk_memory_texture_new (
-      (int) shape[1], (int) shape[0], GDK_MEMORY_R8G8B8A8_PREMULTIPLIED, bytes, shape[1] * shape[2]);
+  GdkTexture *texture =
+      gdk_memory_texture_new ((int) shape[1], (int) shape[0], GDK_MEMORY_R8G8B8A8_PREMULTIPLIED,
+                              bytes, shape[1] * shape[2]);
   enqueue (self, (Picture){ texture }, CUG_ROUTE_STAGED);
   return TRUE;
 }
@@ -178,8 +179,9 @@ cug_gtk_screen_upload (CugGtkScreen *self, CugTensor *pixels, GError **error)
       g_autoptr (CugConversion) as_is = cug_conversion_new ();
 
       cug_conversion_set_layout (as_is, CUG_LAYOUT_HWC);
-      if (cug_gtk_screen_end (
-              self, cug_swapchain_present (swapchain, pixels, as_is, self->stream, NULL), NULL))
+      if (cug_gtk_screen_end (self,
+                              cug_swapchain_present (swapchain, pixels, as_is, self->stream, NULL),
+                              NULL))
         return TRUE;
     }
 

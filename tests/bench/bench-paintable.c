@@ -21,8 +21,8 @@ new_noise (CugContext *context, int width, int height)
 {
   g_autoptr (CugBuffer) buffer = cug_test_new_buffer (context, (gsize) width * height * 4, width);
 
-  return CUG_OK (cug_tensor_new_for_buffer (buffer, 0, CUG_DTYPE_UINT8,
-                                            CUG_DIMS (height, width, 4), NULL, 0, &error));
+  return CUG_OK (cug_tensor_new_for_buffer (buffer, 0, CUG_DTYPE_UINT8, CUG_DIMS (height, width, 4),
+                                            NULL, 0, &error));
 }
 
 static void
@@ -43,8 +43,9 @@ download (gpointer data)
   g_autoptr (GBytes) bytes = CUG_OK (cug_tensor_read (self->pixels, NULL, &error));
 
   g_clear_object (&self->downloaded);
-  self->downloaded = gdk_memory_texture_new ((int) shape[1], (int) shape[0],
-                                             GDK_MEMORY_R8G8B8A8_PREMULTIPLIED, bytes, shape[1] * 4);
+  self->downloaded =
+      gdk_memory_texture_new ((int) shape[1], (int) shape[0], GDK_MEMORY_R8G8B8A8_PREMULTIPLIED,
+                              bytes, shape[1] * 4);
 }
 
 static void
@@ -67,7 +68,8 @@ draw_a_frame (gpointer data)
 static void
 assert_same_pixels (Bench *self)
 {
-  g_autoptr (GdkPaintable) shown = gdk_paintable_get_current_image (GDK_PAINTABLE (self->paintable));
+  g_autoptr (GdkPaintable) shown =
+      gdk_paintable_get_current_image (GDK_PAINTABLE (self->paintable));
   gsize size = cug_tensor_get_n_bytes (self->pixels);
   gsize stride = (gsize) gdk_texture_get_width (self->downloaded) * 4;
   g_autofree guchar *ours = g_malloc (size);

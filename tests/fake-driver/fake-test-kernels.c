@@ -134,7 +134,8 @@ run_julia (FakeLaunch *launch)
         uint8_t *texel = rgba_texel (launch, x, y);
         static const double phases[] = { 1.9, 2.7, 3.7 };
         for (int i = 0; i < 3; i++)
-          texel[i] = (uint8_t) (fmin (depth * depth / 30, 1) * 127 * (1 + cos (0.55 * depth + phases[i])));
+          texel[i] =
+              (uint8_t) (fmin (depth * depth / 30, 1) * 127 * (1 + cos (0.55 * depth + phases[i])));
         texel[3] = 255;
       }
 }

@@ -77,8 +77,8 @@ screenshot_take (const char *title)
     return NULL;
 
   Screenshot *self = g_new (Screenshot, 1);
-  *self = (Screenshot){ size.width, size.height,
-                        g_new (guint32, (gsize) size.width * size.height) };
+  *self =
+      (Screenshot){ size.width, size.height, g_new (guint32, (gsize) size.width * size.height) };
   for (int y = 0; y < size.height; y++)
     for (int x = 0; x < size.width; x++)
       self->pixels[y * size.width + x] = XGetPixel (image, x, y) & 0xffffff;
@@ -119,8 +119,9 @@ screenshot_save (const Screenshot *self, const char *path)
     rgb[i] = self->pixels[i / 3] >> (16 - 8 * (i % 3));
 
   g_autoptr (GBytes) bytes = g_bytes_new_take (rgb, n_pixels * 3);
-  g_autoptr (GdkTexture) texture = gdk_memory_texture_new (
-      self->width, self->height, GDK_MEMORY_R8G8B8, bytes, (gsize) self->width * 3);
+  g_autoptr (GdkTexture) texture =
+      gdk_memory_texture_new (self->width, self->height, GDK_MEMORY_R8G8B8, bytes,
+                              (gsize) self->width * 3);
   g_assert_true (gdk_texture_save_to_png (texture, path));
 }
 

@@ -41,9 +41,9 @@ CugTensor *quarters_new_tensor (Quarters quarters, CugContext *context, int widt
 CugRoute stage_find_route (CugContext *context);
 
 /* Runs the main loop until @condition holds; fails if that never comes. */
-#define STAGE_WAIT_UNTIL(condition)                                        \
-  for (gint64 deadline = g_get_monotonic_time () + 30 * G_TIME_SPAN_SECOND; \
-       !(condition); cug_test_iterate_for (5))                             \
+#define STAGE_WAIT_UNTIL(condition)                                                       \
+  for (gint64 deadline = g_get_monotonic_time () + 30 * G_TIME_SPAN_SECOND; !(condition); \
+       cug_test_iterate_for (5))                                                          \
   g_assert_cmpint (g_get_monotonic_time (), <, deadline)
 
 /* Runs @func on a new thread, and the main loop meanwhile. */

@@ -88,8 +88,9 @@ static gpointer
 present_flipped_bgr (gpointer data)
 {
   Fixture *self = data;
-  g_autoptr (CugTensor) tensor = quarters_new_tensor (
-      (Quarters){ { 0x0000ff, 0x00ff00, 0xff0000, 0x102030 } }, self->context, WIDTH, HEIGHT);
+  g_autoptr (CugTensor) tensor =
+      quarters_new_tensor ((Quarters){ { 0x0000ff, 0x00ff00, 0xff0000, 0x102030 } }, self->context,
+                           WIDTH, HEIGHT);
   g_autoptr (CugConversion) conversion = cug_conversion_new ();
 
   cug_conversion_set_flip (conversion, TRUE);
@@ -112,8 +113,9 @@ present_video (gpointer data)
 
   g_autoptr (CugBuffer) buffer = CUG_OK (cug_buffer_new (self->context, sizeof samples, &error));
   CUG_OK (cug_buffer_write_data (buffer, samples, sizeof samples, 0, NULL, &error));
-  g_autoptr (CugFrame) frame = CUG_OK (cug_frame_new_for_buffer (
-      buffer, CUG_FRAME_FORMAT_NV12, CUG_COLOR_SPACE_BT709, 16, 16, NULL, 0, &error));
+  g_autoptr (CugFrame) frame =
+      CUG_OK (cug_frame_new_for_buffer (buffer, CUG_FRAME_FORMAT_NV12, CUG_COLOR_SPACE_BT709, 16,
+                                        16, NULL, 0, &error));
   CUG_OK (cug_gtk_paintable_present_frame (self->paintable, frame, NULL, NULL, &error));
   return NULL;
 }
@@ -123,7 +125,8 @@ present_by_kernel (gpointer data)
 {
   static const char source[] =
       "__global__ void gradient (cudaSurfaceObject_t s, int width, int height, int frame) {\n"
-      "  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;\n"
+      "  int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + "
+      "threadIdx.y;\n"
       "  if (x < width && y < height)\n"
       "    surf2Dwrite (make_uchar4 (x + frame, y, x ^ y, 255), s, x * 4, y);\n"
       "}";
@@ -161,7 +164,8 @@ static const Case cases[] = {
   { "video", present_video, { { 0x000000, 0xffffff, 0x808080, 0x404040 } } },
   { "lent-surface",
     present_by_kernel,
-    { { GRADIENT_AT (24, 16), GRADIENT_AT (72, 16), GRADIENT_AT (24, 48), GRADIENT_AT (72, 48) } } },
+    { { GRADIENT_AT (24, 16), GRADIENT_AT (72, 16), GRADIENT_AT (24, 48),
+        GRADIENT_AT (72, 48) } } },
 };
 
 static void

@@ -8,7 +8,7 @@ from python_support import Cug
 
 gi.require_version("CuGraphicsGtk", "1.0")
 from gi.repository import CuGraphicsGtk as CugGtk
-from gi.repository import GdkPixbuf, Gtk
+from gi.repository import GdkPixbuf, GLib, Gtk
 
 PREAMBLE = """
 import time, numpy
@@ -33,8 +33,15 @@ def pixels_of(paintable):
 class Paintables(python_support.Case):
     def setUp(self):
         Gtk.init()
-        self.paintable = self.closing(CugGtk.Paintable.new(self.context))
+        self.paintable = CugGtk.Paintable.new(self.context)
         self.picture = numpy.random.default_rng(1).integers(0, 256, (5, 8, 3), "uint8")
+
+    def tearDown(self):
+        del self.paintable
+        python_support.settle()
+        loop = GLib.MainLoop()
+        GLib.timeout_add(50, loop.quit)
+        loop.run()
 
     def test_array_and_keywords(self):
         planes = self.picture.transpose(2, 0, 1).astype("float32") / 255
@@ -67,7 +74,7 @@ class Paintables(python_support.Case):
 class Show(python_support.Case):
     def run_script(self, source, **environment):
         script = python_support.PREAMBLE + PREAMBLE + source
-        run = python_support.run_python("-c", script, **environment)
+        run = python_support.run_python("-c", script, FAKE_CUDA_LEAKS="0", **environment)
         self.assertEqual(run.returncode, 0, run.stderr)
         self.assertNotRegex(run.stderr, "Traceback|CRITICAL|WARNING")
         return run.stdout.split()

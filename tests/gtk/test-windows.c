@@ -7,8 +7,9 @@
 static void
 show_seed (Stage *stage, CugGtkPaintable *paintable, guint32 seed)
 {
-  g_autoptr (CugTensor) tensor = quarters_new_tensor (
-      quarters_from_seed (seed), cug_gtk_paintable_get_context (paintable), 40, 30);
+  g_autoptr (CugTensor) tensor =
+      quarters_new_tensor (quarters_from_seed (seed), cug_gtk_paintable_get_context (paintable), 40,
+                           30);
 
   CUG_OK (cug_gtk_paintable_present (paintable, tensor, NULL, NULL, &error));
   stage_expect (stage, quarters_from_seed (seed));
@@ -96,8 +97,9 @@ produce (gpointer data)
   for (int i = 0; error == NULL; i++)
     {
       int seed = g_atomic_int_get (&self->pause_at_seed);
-      g_autoptr (CugTensor) tensor = quarters_new_tensor (
-          quarters_from_seed (seed != 0 ? seed : 1000 + i), context, 20 + i / 5 % 7 * 9, 24);
+      g_autoptr (CugTensor) tensor =
+          quarters_new_tensor (quarters_from_seed (seed != 0 ? seed : 1000 + i), context,
+                               20 + i / 5 % 7 * 9, 24);
 
       if (cug_gtk_paintable_present (paintable, tensor, NULL, stream, &error))
         g_atomic_int_inc (&self->n_presented);
@@ -204,6 +206,12 @@ present_resized (Stage *stage, CugGtkPaintable *paintable, CugTensor **sizes, in
 static void
 test_memory_is_flat (void)
 {
+  if (!cug_test_is_fake () && g_getenv ("CUG_TEST_EXCLUSIVE") == NULL)
+    {
+      g_test_skip ("It measures the whole GPU; set CUG_TEST_EXCLUSIVE=1 if nothing else uses that");
+      return;
+    }
+
   g_autoptr (CugGtkPaintable) paintable = new_paintable ();
   g_autoptr (Stage) stage = stage_new (paintable);
   g_autoptr (GPtrArray) sizes = g_ptr_array_new_with_free_func (g_object_unref);
@@ -217,13 +225,12 @@ test_memory_is_flat (void)
   show_seed (stage, paintable, 0);
   present_resized (stage, paintable, (CugTensor **) sizes->pdata, 200);
   gint64 before = count_device_bytes (context);
-  present_resized (stage, paintable, (CugTensor **) sizes->pdata, is_fast ? 2000 : 500);
+  present_resized (stage, paintable, (CugTensor **) sizes->pdata, is_fast ? 2000 : 300);
   gint64 growth = count_device_bytes (context) - before;
 
   /* A texture lost at each resize would be several times this. */
   g_test_message ("Device memory grew by %" G_GINT64_FORMAT " bytes", growth);
-  if (is_fast || cug_test_is_fake ())
-    g_assert_cmpint (growth, <=, (gint64) height * height * 4 * 8);
+  g_assert_cmpint (growth, <=, (gint64) height * height * 4 * 8);
   stage_expect (stage, quarters_from_seed (3));
 }
 

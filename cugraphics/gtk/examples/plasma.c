@@ -18,7 +18,8 @@ static const char source[] =
 static gboolean
 draw (GtkWidget *picture, GdkFrameClock *clock, gpointer kernel)
 {
-  CugGtkPaintable *paintable = CUG_GTK_PAINTABLE (gtk_picture_get_paintable (GTK_PICTURE (picture)));
+  CugGtkPaintable *paintable =
+      CUG_GTK_PAINTABLE (gtk_picture_get_paintable (GTK_PICTURE (picture)));
   int width = MAX (gtk_widget_get_width (picture), 1);
   int height = MAX (gtk_widget_get_height (picture), 1);
   double time = (double) gdk_frame_clock_get_frame_counter (clock) / 60;

@@ -14,7 +14,9 @@ if build_vapi and add_languages('vala', required: false, native: false)
     bindings_dir / 'vala/examples/particles.vala',
     bindings_dir / 'vala/examples/gl.vapi',
     c_args: '-w',
-    dependencies: [cugraphics_gtk_vala_dep, epoxy_dep],
+    # As a dependency, valac would look for a vapi of that name.
+    link_args: '-lepoxy',
+    dependencies: cugraphics_gtk_vala_dep,
     kwargs: example_install,
   )
   window_examples += {'vala': {'title': 'Particles', 'program': particles}}
@@ -52,6 +54,8 @@ foreach name, example : window_examples
     'program': example_driver,
     'display': true,
     'env': window_env + example.get('env', {}) + {
+      # Like most applications, they leave the last releases to the exit.
+      'FAKE_CUDA_LEAKS': '0',
       'CUG_TEST_EXAMPLE': ','.join(installed + [installed_tests_dir / fs.name(path)]),
     },
     'build_env': example.get('build_env', {}) + {'CUG_TEST_EXAMPLE': ','.join(built + [path])},

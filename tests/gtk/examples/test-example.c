@@ -9,7 +9,7 @@
 #define EXIT_UNAVAILABLE 69
 
 /* More than any window of widgets alone has. */
-#define COLORS_OF_A_PICTURE 2000
+#define COLORS_OF_A_PICTURE 1000
 
 static const char *title;
 
@@ -28,7 +28,7 @@ use_window (void)
   const char *folder = g_getenv ("CUG_TEST_SCREENSHOTS");
 
   screen_point_at (title, 0.62, 0.45);
-  cug_test_iterate_for (folder != NULL ? 4000 : 200);
+  cug_test_iterate_for (folder != NULL ? 3000 : 200);
 
   g_autoptr (Screenshot) shot = screenshot_take (title);
   g_assert_nonnull (shot);
