@@ -18,7 +18,7 @@ libcugraphics_gtk = shared_library(
   gnu_symbol_visibility: 'hidden',
   link_args: ['-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions', '-Wl,--version-script=' + symbol_map],
   link_depends: symbol_map,
-  version: '0.0.0',
+  soversion: 0,
   install: true,
   install_rpath: '$ORIGIN',
 )

@@ -5,17 +5,18 @@ import time
 
 import gi
 import numpy
+from numpy.typing import NDArray
 
 gi.require_version("CuGraphicsGtk", "1.0")
 from gi.repository import CuGraphicsGtk as CugGtk
 
-y, x = numpy.mgrid[-4:4:240j, -6:6:360j].astype(numpy.float32)
+x, y = numpy.meshgrid(numpy.linspace(-6, 6, 360), numpy.linspace(-4, 4, 240))
 
 
-def ripples(phase: float) -> numpy.ndarray:
+def ripples(phase: float) -> NDArray[numpy.float64]:
     return numpy.stack([numpy.sin(numpy.hypot(x - c, y + c) * 2 - phase) for c in (-1, 0, 1)])
 
 
 viewer = CugGtk.show(ripples(0), title="Ripples", layout="chw", range=(-1, 1))
-while viewer.update(ripples(3 * time.monotonic() % (2 * numpy.pi)), layout="chw", range=(-1, 1)):
+while viewer.update(ripples(3 * time.monotonic()), layout="chw", range=(-1, 1)):
     time.sleep(0.01)
