@@ -5,6 +5,8 @@
 #include <cugraphics/memory/cug-buffer-private.h>
 #include <string.h>
 
+#define LARGEST_DETOUR ((gsize) 8 << 20)
+
 gboolean
 cug_span_begin_work (const CugSpan *self,
                      CugAccess access,
@@ -116,6 +118,37 @@ cug_buffer_fill_pattern (CugBuffer *self, GBytes *pattern, CugStream *stream, GE
   return fill (self, g_bytes_get_data (pattern, NULL), g_bytes_get_size (pattern), stream, error);
 }
 
+/* Between two pinned buffers the driver copies on the host, and waits for the stream to do so. */
+gboolean
+cug_span_queue_copy (const CugSpan *to,
+                     const CugSpan *from,
+                     CugWork *work,
+                     CugStream *stream,
+                     GError **error)
+{
+  CugNativeContext *context = work->context;
+
+  if (!to->memory->is_pinned || !from->memory->is_pinned || work->is_captured)
+    return CUG_CALL (context, error, MemcpyAsync, to->address, from->address, to->size,
+                     work->handle);
+
+  gsize step = MIN (to->size, LARGEST_DETOUR);
+  g_autoptr (CugMemory) detour = cug_memory_new (context, step, stream, error);
+  if (detour == NULL || !cug_work_use (work, detour, CUG_ACCESS_WRITE, error))
+    return FALSE;
+  for (gsize done = 0; done < to->size; done += step)
+    {
+      gsize size = MIN (step, to->size - done);
+
+      if (!CUG_CALL (context, error, MemcpyAsync, detour->address, from->address + done, size,
+                     work->handle) ||
+          !CUG_CALL (context, error, MemcpyAsync, to->address + done, detour->address, size,
+                     work->handle))
+        return FALSE;
+    }
+  return TRUE;
+}
+
 static gboolean
 check_copy (const CugSpan *to, const CugSpan *from, GError **error)
 {
@@ -165,10 +198,9 @@ cug_buffer_copy_from (CugBuffer *self, CugBuffer *source, CugStream *stream, GEr
     return FALSE;
 
   /* Pinned memory is portable, so it needs no peer copy. */
-  gboolean queued =
-      crosses && !to.memory->is_pinned && !from.memory->is_pinned
-          ? CUG_CALL (context, error, MemcpyPeerAsync, to.address, context->handle, from.address,
-                      peer->handle, to.size, work.handle)
-          : CUG_CALL (context, error, MemcpyAsync, to.address, from.address, to.size, work.handle);
+  gboolean queued = crosses && !to.memory->is_pinned && !from.memory->is_pinned
+                        ? CUG_CALL (context, error, MemcpyPeerAsync, to.address, context->handle,
+                                    from.address, peer->handle, to.size, work.handle)
+                        : cug_span_queue_copy (&to, &from, &work, stream, error);
   return queued && cug_work_end (&work, error);
 }

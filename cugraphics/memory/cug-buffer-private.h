@@ -41,3 +41,10 @@ gboolean cug_span_begin_work (const CugSpan *self,
                               CugStream *stream,
                               CugWorkKind kind,
                               GError **error);
+
+/* Queues a copy that does not block the host, in @work on @stream, which has declared its uses. */
+gboolean cug_span_queue_copy (const CugSpan *to,
+                              const CugSpan *from,
+                              CugWork *work,
+                              CugStream *stream,
+                              GError **error);

@@ -169,12 +169,12 @@ queue_staged_copy (CugWork *work,
                    GError **error)
 {
   gboolean is_upload = access == CUG_ACCESS_WRITE;
+  const CugSpan staged = { staging, staging->address, span->size };
 
   return cug_span_begin_work (span, access, work, stream, CUG_WORK_UNCAPTURABLE, error) &&
          cug_work_use (work, staging, is_upload ? CUG_ACCESS_READ : CUG_ACCESS_WRITE, error) &&
-         (span->size == 0 ||
-          CUG_CALL (work->context, error, MemcpyAsync, is_upload ? span->address : staging->address,
-                    is_upload ? staging->address : span->address, span->size, work->handle));
+         (span->size == 0 || cug_span_queue_copy (is_upload ? span : &staged,
+                                                  is_upload ? &staged : span, work, stream, error));
 }
 
 static gboolean

@@ -91,9 +91,11 @@ test_sizes (Fixture *self, gconstpointer unused)
     {
       g_autoptr (CugBuffer) buffer = CUG_OK (self->create (self->context, sizes[i], &error));
       g_autoptr (GBytes) pattern = cug_test_new_pattern (sizes[i], i);
+      g_autoptr (CugBuffer) copy = CUG_OK (self->create (self->context, sizes[i], &error));
 
       CUG_OK (cug_buffer_write (buffer, pattern, 0, stream, &error));
-      g_autoptr (GBytes) bytes = CUG_OK (cug_buffer_read (buffer, 0, -1, NULL, &error));
+      CUG_OK (cug_buffer_copy_from (copy, buffer, stream, &error));
+      g_autoptr (GBytes) bytes = CUG_OK (cug_buffer_read (copy, 0, -1, NULL, &error));
       g_assert_true (g_bytes_equal (bytes, pattern));
     }
   CUG_FAILS (self->create (self->context, 0, &error), INVALID_ARGUMENT);
@@ -107,10 +109,12 @@ test_async (Fixture *self, gconstpointer unused)
   g_autoptr (GAsyncResult) written = NULL;
   g_autoptr (GAsyncResult) read = NULL;
   g_autoptr (CugStream) stream = cug_test_new_stream (self->context);
+  g_autoptr (CugTestGate) gate = cug_test_gate_new (stream);
 
   cug_buffer_write_async (self->buffer, data, 10, stream, NULL, cug_test_store_result, &written);
   cug_buffer_read_async (self->buffer, 8, 7, NULL, NULL, cug_test_store_result, &read);
   CUG_OK (cug_buffer_fill (self->buffer, 0, stream, &error));
+  cug_test_gate_open (gate);
   CUG_OK (cug_buffer_write_finish (self->buffer, cug_test_wait_for_result (&written), &error));
   g_autoptr (GBytes) bytes =
       CUG_OK (cug_buffer_read_finish (self->buffer, cug_test_wait_for_result (&read), &error));
