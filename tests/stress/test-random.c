@@ -31,6 +31,7 @@ typedef struct
   const Operation *operation;
   guint n_successes;
   guint n_refusals;
+  GTimeSpan time;
 } Tally;
 
 typedef struct
@@ -40,12 +41,14 @@ typedef struct
   ThreadGL gl;
   GArray *tallies;
   GThread *thread;
+  const char *doing;
+  int n_done;
 } Worker;
 
 static Realm realms[N_REALMS];
 static GArray *lottery; /* positions in the tallies, each as often as its weight */
 static int n_objects;
-static _Thread_local const char *doing = "no operation";
+static Worker *workers;
 
 static void
 clear_model (gpointer model)
@@ -133,7 +136,7 @@ close_or_drop (Worker *self, Realm *realm)
   Place *place = draw_place (self, realm, kind);
   g_auto (Item) item = look (place);
 
-  doing = "close or drop";
+  self->doing = "close or drop";
   if (CUG_IS_RESOURCE (item.object) && draw (self, 2) == 0)
     cug_resource_close (item.object);
   else if (CUG_IS_SWAPCHAIN_SLOT (item.object) && draw (self, 2) == 0)
@@ -162,7 +165,7 @@ replace_context (Worker *self, Realm *realm)
 {
   g_auto (Item) old = look (&realm->context);
 
-  doing = "replace a context";
+  self->doing = "replace a context";
   if (realm == &realms[0] || draw (self, 2) == 0)
     cug_context_close (old.object);
   put (&realm->context, (Item){ new_context (realm, draw (self, 2)) });
@@ -226,7 +229,6 @@ run_step (Step *step, const Operation *operation)
 {
   g_autoptr (GError) error = NULL;
 
-  doing = operation->name;
   lock_models (step);
   gboolean worked = operation->run (step, &error);
   if (worked)
@@ -265,7 +267,11 @@ try_operation (Worker *self, Realm *realm)
                 context.object, stream.object,
                 source.object,  target.object,
                 source.model,   target.model };
-  if (!run_step (&step, operation))
+  self->doing = operation->name;
+  tally->time -= g_get_monotonic_time ();
+  gboolean worked = run_step (&step, operation);
+  tally->time += g_get_monotonic_time ();
+  if (!worked)
     {
       tally->n_refusals++;
       clear_item (&step.made);
@@ -291,7 +297,7 @@ work (gpointer data)
     thread_gl_open (&self->gl);
 
   /* Each thread has its share, however slow its operations are. */
-  for (int done = 0; done < n_operations / n_threads + 1; done++)
+  for (; self->n_done < (n_operations + n_threads - 1) / n_threads; self->n_done++)
     {
       Realm *realm = &realms[draw (self, N_REALMS)];
 
@@ -299,19 +305,19 @@ work (gpointer data)
         replace_context (self, realm);
       else if (has_gl && draw (self, rarity / 2) == 0)
         {
-          doing = "replace a GL context";
+          self->doing = "replace a GL context";
           thread_gl_close (&self->gl);
           thread_gl_open (&self->gl);
         }
       else if (draw (self, 16) == 0)
         close_or_drop (self, realm);
       else if (!try_operation (self, realm))
-        done--;
+        self->n_done--;
       if (draw (self, 16) == 0)
         g_main_context_iteration (main_context, FALSE);
     }
 
-  doing = "finish";
+  self->doing = "finish";
   if (has_gl)
     thread_gl_close (&self->gl);
   while (g_main_context_iteration (main_context, FALSE))
@@ -339,7 +345,7 @@ list_operations (void)
 
 /* A program in which an operation is always refused would prove nothing about it. */
 static void
-report (const Worker *workers)
+report (void)
 {
   for (guint i = 0; i < workers[0].tallies->len; i++)
     {
@@ -349,9 +355,10 @@ report (const Worker *workers)
         {
           sum.n_successes += g_array_index (workers[j].tallies, Tally, i).n_successes;
           sum.n_refusals += g_array_index (workers[j].tallies, Tally, i).n_refusals;
+          sum.time += g_array_index (workers[j].tallies, Tally, i).time;
         }
-      g_test_message ("%-24s %7u done, %7u refused", sum.operation->name, sum.n_successes,
-                      sum.n_refusals);
+      g_test_message ("%-24s %7u done, %7u refused, %7.2f s", sum.operation->name, sum.n_successes,
+                      sum.n_refusals, (double) sum.time / G_TIME_SPAN_SECOND);
       if (sum.n_successes == 0 && n_operations >= DEFAULT_OPERATIONS)
         g_test_fail_printf ("\"%s\" never succeeded", sum.operation->name);
     }
@@ -375,8 +382,7 @@ drop_everything (void)
 static void
 test_random_programs (void)
 {
-  g_autofree Worker *workers = g_new0 (Worker, n_threads);
-
+  workers = g_new0 (Worker, n_threads);
   g_test_message ("--operations=%d --threads=%d --program=%d", n_operations, n_threads, seed);
   /* Late enough to show a missing order, and soon enough for the steps that await a callback. */
   if (cug_test_is_fake ())
@@ -390,13 +396,14 @@ test_random_programs (void)
   for (int i = 0; i < n_threads; i++)
     {
       workers[i].index = i;
+      workers[i].doing = "start";
       workers[i].random = g_rand_new_with_seed_array ((guint32[]){ seed, i }, 2);
       workers[i].tallies = g_array_copy (tallies);
       workers[i].thread = g_thread_new ("worker", work, &workers[i]);
     }
   for (int i = 0; i < n_threads; i++)
     g_thread_join (workers[i].thread);
-  report (workers);
+  report ();
   for (int i = 0; i < n_threads; i++)
     {
       g_rand_free (workers[i].random);
@@ -409,11 +416,13 @@ test_random_programs (void)
   g_assert_cmpint (g_atomic_int_get (&n_objects), ==, 0);
 }
 
+/* After a failed check or a timeout, this is all that tells where the threads were. */
 static void
-tell_operation (int number)
+tell_progress (int number)
 {
-  /* The process is dying, and this is all that tells where. */
-  g_printerr ("The thread was doing: %s\n", doing); // NOLINT(bugprone-signal-handler)
+  for (int i = 0; workers != NULL && i < n_threads; i++)
+    g_printerr ("Thread %d, step %d: %s\n", i, workers[i].n_done, workers[i].doing);
+  g_assert_no_errno (raise (number));
 }
 
 int
@@ -429,8 +438,9 @@ main (int argc, char **argv)
   cug_test_init_with_options (&argc, &argv, entries);
   g_assert_cmpint (n_threads, >, 0);
 
-  struct sigaction action = { .sa_handler = tell_operation, .sa_flags = SA_RESETHAND };
+  struct sigaction action = { .sa_handler = tell_progress, .sa_flags = SA_RESETHAND };
   sigaction (SIGABRT, &action, NULL);
+  sigaction (SIGTERM, &action, NULL);
 
   g_test_add_func ("/stress/random-programs", test_random_programs);
 

@@ -17,14 +17,6 @@ struct _CugTestGate
   CugStream *held;
 };
 
-/* Streams that share one of the driver's hardware queues would wait at each other's gates. More
- * queues make each context slower to start, so only programs that link this file get them. */
-__attribute__ ((constructor)) static void
-ask_for_queues (void)
-{
-  g_setenv ("CUDA_DEVICE_MAX_CONNECTIONS", "32", FALSE);
-}
-
 static void
 clear_gate (gpointer data)
 {
