@@ -2,7 +2,7 @@
 
 #include "fake-driver-private.h"
 
-#define NAME(result) [CUDA_ERROR_##result] = "CUDA_ERROR_" #result
+#define NAME(result) [CUDA_ERROR_##result] = G_STRINGIFY (CUDA_ERROR_##result)
 
 static const char *const names[] = {
   [CUDA_SUCCESS] = "CUDA_SUCCESS",

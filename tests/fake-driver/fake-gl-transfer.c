@@ -314,7 +314,7 @@ transfer_buffer (const FakeGLObject *self, const uint8_t *from, uint8_t *to)
   GLuint old_read = fake_gl_bind (GL_COPY_READ_BUFFER, self->name);
   GLuint old_write = fake_gl_bind (GL_COPY_WRITE_BUFFER, spare);
   glBufferData (GL_COPY_WRITE_BUFFER, size, from, GL_STREAM_COPY);
-  if (from != NULL)
+  if (to == NULL)
     glCopyBufferSubData (GL_COPY_WRITE_BUFFER, GL_COPY_READ_BUFFER, 0, 0, size);
   else
     {
