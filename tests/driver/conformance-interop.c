@@ -300,12 +300,13 @@ test_states (void)
 static void
 test_unregister_while_mapped (void)
 {
+  /* First, because a subprocess cannot skip. */
+  BEGIN (CORE);
   if (!cug_test_in_subprocess ())
     return;
 
   g_setenv ("FAKE_CUDA_LEAKS", "0", TRUE);
   raw_enter_primary ();
-  BEGIN (CORE);
   CUgraphicsResource resource = register_image (new_texture (1), GL_TEXTURE_2D);
 
   CU (GraphicsMapResources, 1, &resource, NULL);
