@@ -154,5 +154,5 @@ cug_gl_format_get_pixel_format (const CugGLFormatInfo *self, int n_channels)
 
   if (self->traits & CUG_GL_TRAIT_DEPTH)
     return self->traits & STENCIL ? GL_DEPTH_STENCIL : GL_DEPTH_COMPONENT;
-  return (cug_gl_format_is_integer (self) ? integers : colors)[n_channels - 1];
+  return cug_gl_format_is_integer (self) ? integers[n_channels - 1] : colors[n_channels - 1];
 }
