@@ -2,6 +2,8 @@
 
 #include "helper.h"
 
+#define N_MATCHES 251
+
 PyObject *
 helper_raise (GError *error)
 {
@@ -32,14 +34,37 @@ helper_return_object (gpointer object, GError *error)
   return object != NULL ? pygobject_new_full (object, TRUE, NULL) : helper_raise (error);
 }
 
+/* Walking a class's ancestors, in Python and then in GObject, would be a tenth of a launch. */
 gpointer
 helper_peek (PyObject *object, GType type)
 {
-  if (!PyObject_TypeCheck (object, &PyGObject_Type))
+  static struct
+  {
+    PyObject *python_type; /* held */
+    GTypeClass *object_class;
+    GType type;
+  } matches[N_MATCHES];
+  PyObject *python_type = (PyObject *) Py_TYPE (object);
+  __auto_type match = &matches[((guintptr) python_type ^ type) / G_MEM_ALIGN % N_MATCHES];
+  gboolean is_known = match->python_type == python_type;
+
+  if (!is_known && !PyObject_TypeCheck (object, &PyGObject_Type))
     return NULL;
 
-  GObject *inner = pygobject_get (object);
-  return G_TYPE_CHECK_INSTANCE_TYPE (inner, type) ? inner : NULL;
+  GTypeInstance *inner = (GTypeInstance *) pygobject_get (object);
+  if (inner == NULL || (is_known && match->object_class == inner->g_class && match->type == type))
+    return inner;
+  if (!g_type_check_instance_is_a (inner, type))
+    return NULL;
+
+  /* An entry is never replaced, since dropping a class could run any code. */
+  if (match->python_type == NULL)
+    {
+      match->python_type = Py_NewRef (python_type);
+      match->object_class = inner->g_class;
+      match->type = type;
+    }
+  return inner;
 }
 
 gpointer

@@ -85,6 +85,11 @@ void helper_prepare_owners (void);
 /* Notes that there may be owners to release at exit. */
 void helper_note_owner (void);
 
+/* allocate.c */
+
+/* The finalizer of a buffer's wrapper. */
+void helper_drop_early (PyObject *self);
+
 /* pinned.c */
 
 PyObject *helper_new_exporter_type (void);

@@ -36,7 +36,7 @@ static void
 clear_values (Values *self)
 {
   for (Py_ssize_t i = 0; i < self->n; i++)
-    if (G_VALUE_TYPE (&self->values[i]) == G_TYPE_BYTES)
+    if (!G_TYPE_IS_FUNDAMENTAL (G_VALUE_TYPE (&self->values[i])))
       g_bytes_unref (self->values[i].data[0].v_pointer);
   if (self->values != self->inline_values)
     g_free (self->values);
@@ -90,7 +90,7 @@ static gboolean
 to_double_value (PyObject *object, GValue *value)
 {
   *value = (GValue){ G_TYPE_DOUBLE, { { .v_double = PyFloat_AsDouble (object) } } };
-  return !PyErr_Occurred ();
+  return value->data[0].v_double != -1 || !PyErr_Occurred ();
 }
 
 /* NumPy's scalars are told by their buffers, which needs no import of NumPy. */
@@ -116,11 +116,13 @@ to_value (PyObject *object, GValue *value)
 
   if (PyBool_Check (object))
     *value = (GValue){ G_TYPE_BOOLEAN, { { .v_int = object == Py_True } } };
-  else if (PyLong_Check (object))
+  else if (PyLong_CheckExact (object))
     return to_integer_value (object, value);
   else if (object == Py_None || (!PyFloat_CheckExact (object) &&
                                  (resource = helper_peek (object, CUG_TYPE_RESOURCE)) != NULL))
     *value = (GValue){ G_TYPE_OBJECT, { { .v_pointer = resource } } };
+  else if (PyLong_Check (object))
+    return to_integer_value (object, value);
   else if (PyFloat_Check (object))
     return to_double_value (object, value);
   else if (PyBytes_CheckExact (object))
