@@ -26,7 +26,7 @@ struct _CugArguments
 {
   GObject parent_instance;
   CugKernel *kernel; /* NULL if never constructed */
-  GMutex lock;
+  CugSpinLock lock;
   CugOperandList *list;
 };
 
@@ -68,7 +68,6 @@ cug_arguments_finalize (GObject *object)
 
   cug_operand_list_unref (self->list);
   g_clear_object (&self->kernel);
-  g_mutex_clear (&self->lock);
   G_OBJECT_CLASS (cug_arguments_parent_class)->finalize (object);
 }
 
@@ -82,7 +81,6 @@ cug_arguments_class_init (CugArgumentsClass *klass)
 static void
 cug_arguments_init (CugArguments *self)
 {
-  g_mutex_init (&self->lock);
   self->list = new_list (0);
 }
 
@@ -90,7 +88,7 @@ cug_arguments_init (CugArguments *self)
 static CugOperandList *
 lock_for_change (CugArguments *self)
 {
-  g_mutex_lock (&self->lock);
+  cug_spin_lock (&self->lock);
   if (g_atomic_int_get (&self->list->references) == 1)
     return NULL;
 
@@ -133,10 +131,10 @@ cug_arguments_acquire (CugArguments *self, CugKernel *kernel, GError **error)
                           self->kernel->name, self->kernel->signature, kernel->name,
                           kernel->signature);
 
-  g_mutex_lock (&self->lock);
+  cug_spin_lock (&self->lock);
   CugOperandList *list = self->list;
   g_atomic_int_inc (&list->references);
-  g_mutex_unlock (&self->lock);
+  cug_spin_unlock (&self->lock);
   return list;
 }
 
@@ -158,7 +156,7 @@ store (CugArguments *self, guint index, CugOperand *operand)
   operand->is_set = TRUE;
   self->list->operands[index] = *operand;
   *operand = earlier;
-  g_mutex_unlock (&self->lock);
+  cug_spin_unlock (&self->lock);
   return TRUE;
 }
 
@@ -476,7 +474,7 @@ cug_arguments_set_shared_bytes (CugArguments *self, gsize shared_bytes)
 
   g_autoptr (CugOperandList) shared = lock_for_change (self);
   self->list->shared_bytes = shared_bytes;
-  g_mutex_unlock (&self->lock);
+  cug_spin_unlock (&self->lock);
 }
 
 /**
@@ -495,8 +493,10 @@ cug_arguments_get_shared_bytes (CugArguments *self)
   if (cug_driver_is_forked ())
     return 0;
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  return self->list->shared_bytes;
+  cug_spin_lock (&self->lock);
+  gsize shared_bytes = self->list->shared_bytes;
+  cug_spin_unlock (&self->lock);
+  return shared_bytes;
 }
 
 static gboolean
@@ -505,7 +505,7 @@ store_geometry (CugArguments *self, const CugGeometry *geometry)
   g_autoptr (CugOperandList) shared = lock_for_change (self);
 
   self->list->geometry = *geometry;
-  g_mutex_unlock (&self->lock);
+  cug_spin_unlock (&self->lock);
   return TRUE;
 }
 
@@ -579,8 +579,8 @@ cug_arguments_clear (CugArguments *self)
   if (cug_driver_is_forked ())
     return;
 
-  g_mutex_lock (&self->lock);
+  cug_spin_lock (&self->lock);
   g_autoptr (CugOperandList) earlier = self->list;
   self->list = new_list (earlier->n_operands);
-  g_mutex_unlock (&self->lock);
+  cug_spin_unlock (&self->lock);
 }

@@ -28,7 +28,7 @@ check_size (const char *what, gsize axis, gint64 size, gint64 limit, GError **er
                    what, (long long) size, axes[axis], (long long) limit);
 }
 
-static gboolean
+static inline gboolean
 read_sizes (const char *what,
             const gint64 *sizes,
             gsize count,
@@ -39,11 +39,12 @@ read_sizes (const char *what,
   if (!check_count (what, count, error))
     return FALSE;
 
-  for (gsize i = 0; i < 3; i++)
+  result[1] = result[2] = 1;
+  for (gsize i = 0; i < count; i++)
     {
-      if (i < count && !check_size (what, i, sizes[i], limits[i], error))
+      if (!check_size (what, i, sizes[i], limits[i], error))
         return FALSE;
-      result[i] = i < count ? sizes[i] : 1;
+      result[i] = sizes[i];
     }
   return TRUE;
 }

@@ -25,7 +25,7 @@ clear_launch (Launch *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Launch, clear_launch)
 
-static gboolean
+static inline gboolean
 acquire (Launch *self, GError **error)
 {
   g_return_val_if_fail (CUG_IS_KERNEL (self->kernel), FALSE);
@@ -35,7 +35,7 @@ acquire (Launch *self, GError **error)
   return self->module != NULL;
 }
 
-static gboolean
+static inline gboolean
 prepare (Launch *self,
          const gint64 *grid,
          gsize n_grid,
@@ -49,7 +49,7 @@ prepare (Launch *self,
                                                      n_grid, block, n_block, error);
 }
 
-static gboolean
+static inline gboolean
 prepare_over (Launch *self, const gint64 *extent, gsize n_extent, GError **error)
 {
   g_return_val_if_fail (extent != NULL || n_extent == 0, FALSE);
@@ -58,39 +58,37 @@ prepare_over (Launch *self, const gint64 *extent, gsize n_extent, GError **error
          cug_geometry_init_over (&self->geometry, &self->kernel->limits, extent, n_extent, error);
 }
 
+/* Fills in @pointers for the driver, and @held with references that must outlast the work. */
 static gboolean
-use_operand (CugWork *work, const CugOperand *operand, GError **error)
-{
-  if (operand->native != NULL)
-    return cug_work_use (work, operand->native, operand->access, error);
-  if (operand->resource == NULL)
-    return TRUE;
-
-  g_autoptr (CugNative) native = cug_resource_acquire (operand->resource, error);
-  return native != NULL && cug_work_use (work, native, operand->access, error);
-}
-
-/* There is one operand for each parameter. */
-static gboolean
-queue (const Launch *self, const CugOperand *operands, GError **error)
+run (const Launch *self,
+     const CugOperand *operands,
+     gconstpointer *pointers,
+     gpointer *held,
+     guint *n_held,
+     GError **error)
 {
   const GPtrArray *parameters = self->kernel->parameters;
   CugNativeContext *context = self->module->parent.context;
-  gconstpointer inline_pointers[N_INLINE];
-  g_autofree gconstpointer *more_pointers =
-      parameters->len > N_INLINE ? g_new (gconstpointer, parameters->len) : NULL;
-  gconstpointer *pointers = more_pointers != NULL ? more_pointers : inline_pointers;
+  g_auto (CugWork) work;
 
-  g_auto (CugWork) work = { 0 };
+  cug_work_init (&work);
   if (!cug_work_begin (&work, context, self->stream, CUG_WORK_CAPTURABLE, error) ||
-      !cug_kernel_grant_shared_bytes (self->kernel, context, self->shared_bytes, error))
+      (self->shared_bytes > 0 &&
+       !cug_kernel_grant_shared_bytes (self->kernel, context, self->shared_bytes, error)))
     return FALSE;
 
   for (guint i = 0; i < parameters->len; i++)
     {
       const CugOperand *operand = &operands[i];
+      CugNative *native = operand->native;
 
-      if (!use_operand (&work, operand, error))
+      if (operand->resource != NULL)
+        {
+          if ((native = cug_resource_acquire (operand->resource, error)) == NULL)
+            return cug_parameter_blame (parameters->pdata[i], error);
+          held[(*n_held)++] = native;
+        }
+      if (native != NULL && !cug_work_borrow (&work, native, operand->access, error))
         return cug_parameter_blame (parameters->pdata[i], error);
       pointers[i] =
           operand->bytes != NULL ? g_bytes_get_data (operand->bytes, NULL) : &operand->bits;
@@ -98,11 +96,29 @@ queue (const Launch *self, const CugOperand *operands, GError **error)
 
   const guint *grid = self->geometry.grid;
   const guint *block = self->geometry.block;
-  return cug_work_use (&work, self->module, cug_native_module_get_access (self->module), error) &&
+  return cug_work_borrow (&work, self->module, cug_native_module_get_access (self->module),
+                          error) &&
          CUG_CALL (context, error, LaunchKernel, self->kernel->function, grid[0], grid[1], grid[2],
                    block[0], block[1], block[2], self->shared_bytes, work.handle,
                    (void **) pointers, NULL) &&
          cug_work_end (&work, error);
+}
+
+/* There is one operand for each parameter. */
+static gboolean
+queue (const Launch *self, const CugOperand *operands, GError **error)
+{
+  gsize length = self->kernel->parameters->len;
+  gpointer inline_room[2 * N_INLINE];
+  gpointer *room = length > N_INLINE ? g_new (gpointer, 2 * length) : inline_room;
+  guint n_held = 0;
+  gboolean ok = run (self, operands, (gconstpointer *) room + length, room, &n_held, error);
+
+  for (guint i = 0; i < n_held; i++)
+    cug_native_unref (room[i]);
+  if (room != inline_room)
+    g_free (room);
+  return ok;
 }
 
 static gboolean
@@ -128,8 +144,7 @@ queue_values (const Launch *self, const GValue *values, gsize n_values, GError *
                      self->kernel->name, self->kernel->signature, n_values, parameters->len);
 
   CugOperand inline_operands[N_INLINE];
-  g_autofree CugOperand *more_operands = n_values > N_INLINE ? g_new (CugOperand, n_values) : NULL;
-  CugOperand *operands = more_operands != NULL ? more_operands : inline_operands;
+  CugOperand *operands = n_values > N_INLINE ? g_new (CugOperand, n_values) : inline_operands;
   gboolean ok = TRUE;
   gsize n_filled = 0;
   for (; ok && n_filled < n_values; n_filled++)
@@ -142,10 +157,12 @@ queue_values (const Launch *self, const GValue *values, gsize n_values, GError *
   ok = ok && queue (self, n_values > 0 ? operands : NULL, error);
   for (gsize i = 0; i < n_filled; i++)
     cug_operand_clear (&operands[i]);
+  if (operands != inline_operands)
+    g_free (operands);
   return ok;
 }
 
-static gboolean
+static inline gboolean
 queue_operand_list (Launch *self, const CugOperandList *list, GError **error)
 {
   for (guint i = 0; i < list->n_operands; i++)
@@ -156,7 +173,7 @@ queue_operand_list (Launch *self, const CugOperandList *list, GError **error)
   return queue (self, list->operands, error);
 }
 
-static gboolean
+static inline gboolean
 queue_arguments (Launch *self, CugArguments *arguments, GError **error)
 {
   if (arguments == NULL)

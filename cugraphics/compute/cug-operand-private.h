@@ -45,7 +45,13 @@ gboolean cug_operand_set_value (CugOperand *self,
                                 const GValue *value,
                                 GError **error);
 
-void cug_operand_clear (CugOperand *self);
+static inline void
+cug_operand_clear (CugOperand *self)
+{
+  g_clear_pointer (&self->bytes, g_bytes_unref);
+  g_clear_pointer (&self->native, cug_native_unref);
+  g_clear_object (&self->resource);
+}
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CugOperand, cug_operand_clear)
 

@@ -148,12 +148,14 @@ cug_operand_set_bytes (CugOperand *self,
 }
 
 static CugAccess
-get_access (const CugParameter *parameter, gboolean is_read_only)
+get_access (const CugParameter *parameter, gpointer memory)
 {
   /* A parameter of unknown type is given the benefit of the doubt. */
-  return parameter->is_const || (is_read_only && parameter->kind == CUG_PARAMETER_KIND_UNKNOWN)
-             ? CUG_ACCESS_READ
-             : CUG_ACCESS_WRITE;
+  gboolean is_read = parameter->kind != CUG_PARAMETER_KIND_UNKNOWN ? parameter->is_const
+                     : CUG_IS_BUFFER (memory) ? cug_buffer_is_read_only (memory)
+                                              : cug_tensor_is_read_only (memory);
+
+  return is_read ? CUG_ACCESS_READ : CUG_ACCESS_WRITE;
 }
 
 static gboolean
@@ -161,7 +163,7 @@ set_buffer (CugOperand *self, const CugParameter *parameter, CugBuffer *buffer, 
 {
   CugSpan span = { 0 };
 
-  self->access = get_access (parameter, cug_buffer_is_read_only (buffer));
+  self->access = get_access (parameter, buffer);
   gboolean ok = cug_buffer_acquire (buffer, self->access, &span, error);
   self->native = (CugNative *) span.memory;
   return ok ? set_pointer (self, parameter, span.address, error)
@@ -174,7 +176,7 @@ set_tensor (CugOperand *self, const CugParameter *parameter, CugTensor *tensor, 
   CugTensorView view;
 
   view.memory = NULL;
-  self->access = get_access (parameter, cug_tensor_is_read_only (tensor));
+  self->access = get_access (parameter, tensor);
   gboolean ok = cug_tensor_acquire (tensor, self->access, &view, error);
   self->native = (CugNative *) view.memory;
   if (!ok)
@@ -237,7 +239,7 @@ cug_operand_set_object (CugOperand *self,
   return fail_type (parameter, type, error);
 }
 
-static gboolean
+static inline gboolean
 read_number (const GValue *value, GType fundamental, CugNumber *number)
 {
   switch (fundamental)
@@ -275,6 +277,11 @@ cug_operand_set_value (CugOperand *self,
   if (type == G_TYPE_INVALID)
     return fail_kind (parameter, _ ("An empty GValue"), error);
 
+  /* The commonest case, without the type checks of GValue's getters. */
+  if (type == G_TYPE_OBJECT ||
+      (!G_TYPE_IS_FUNDAMENTAL (type) && (type == CUG_TYPE_TENSOR || type == CUG_TYPE_BUFFER)))
+    return cug_operand_set_object (self, parameter, value->data[0].v_pointer, error);
+
   GType fundamental = G_TYPE_IS_FUNDAMENTAL (type) ? type : G_TYPE_FUNDAMENTAL (type);
   CugNumber number;
   if (read_number (value, fundamental, &number))
@@ -297,12 +304,4 @@ cug_operand_set_value (CugOperand *self,
   const GByteArray *array = content;
   g_autoptr (GBytes) copy = g_bytes_new (array->data, array->len);
   return cug_operand_set_bytes (self, parameter, copy, error);
-}
-
-void
-cug_operand_clear (CugOperand *self)
-{
-  g_clear_pointer (&self->bytes, g_bytes_unref);
-  g_clear_pointer (&self->native, cug_native_unref);
-  g_clear_object (&self->resource);
 }

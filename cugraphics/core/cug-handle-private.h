@@ -13,9 +13,6 @@ typedef struct
   GList link;      /* in the list of its context */
 } CugHandle;
 
-/* A reference to the native. Fails with CLOSED or FORKED; @object names the type in the message. */
-gpointer cug_handle_acquire (CugHandle *self, gpointer object, GError **error);
-
 /* Takes the handle's own reference, or NULL. */
 gpointer cug_handle_steal (CugHandle *self);
 
@@ -59,3 +56,44 @@ gboolean cug_fail_closed (gpointer object, GError **error);
 /* For callback data and tables. */
 GWeakRef *cug_weak_ref_new (gpointer object);
 void cug_weak_ref_free (gpointer ref);
+
+#define CUG_HANDLE_LOCK_BIT ((guintptr) 1)
+
+/* Held for two instructions, so it spins. GLib's bit locks are opaque to ThreadSanitizer. */
+static inline gpointer
+cug_handle_lock (CugHandle *self)
+{
+  guintptr *slot = (guintptr *) &self->native;
+  guintptr value;
+
+  while (G_UNLIKELY ((value = __atomic_fetch_or (slot, CUG_HANDLE_LOCK_BIT, __ATOMIC_ACQUIRE)) &
+                     CUG_HANDLE_LOCK_BIT))
+    g_usleep (1);
+  return cug_address_to_pointer (value);
+}
+
+static inline void
+cug_handle_unlock (CugHandle *self, gpointer native)
+{
+  __atomic_store_n (&self->native, native, __ATOMIC_RELEASE);
+}
+
+/* A reference to the native. Fails with CLOSED or FORKED; @object names the type in the message. */
+static inline gpointer
+cug_handle_acquire (CugHandle *self, gpointer object, GError **error)
+{
+  if (G_UNLIKELY (cug_driver_is_forked ()))
+    {
+      cug_driver_fail_unusable (error);
+      return NULL;
+    }
+
+  gpointer native = cug_handle_lock (self);
+  if (G_LIKELY (native != NULL))
+    cug_native_ref (native);
+  cug_handle_unlock (self, native);
+
+  if (G_UNLIKELY (native == NULL))
+    cug_fail_closed (object, error);
+  return native;
+}

@@ -4,26 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define LOCK_BIT ((guintptr) 1)
-
-/* Held for two instructions, so it spins. GLib's bit locks are opaque to ThreadSanitizer. */
-static gpointer
-lock_handle (CugHandle *self)
-{
-  guintptr *slot = (guintptr *) &self->native;
-  guintptr value;
-
-  while (G_UNLIKELY ((value = __atomic_fetch_or (slot, LOCK_BIT, __ATOMIC_ACQUIRE)) & LOCK_BIT))
-    g_usleep (1);
-  return cug_address_to_pointer (value);
-}
-
-static void
-unlock_handle (CugHandle *self, gpointer native)
-{
-  __atomic_store_n (&self->native, native, __ATOMIC_RELEASE);
-}
-
 gboolean
 cug_fail_closed (gpointer object, GError **error)
 {
@@ -34,31 +14,12 @@ cug_fail_closed (gpointer object, GError **error)
 }
 
 gpointer
-cug_handle_acquire (CugHandle *self, gpointer object, GError **error)
-{
-  if (G_UNLIKELY (cug_driver_is_forked ()))
-    {
-      cug_driver_check_usable (error);
-      return NULL;
-    }
-
-  gpointer native = lock_handle (self);
-  if (native != NULL)
-    cug_native_ref (native);
-  unlock_handle (self, native);
-
-  if (native == NULL)
-    cug_fail_closed (object, error);
-  return native;
-}
-
-gpointer
 cug_handle_steal (CugHandle *self)
 {
   /* A forked child leaves the native alone, and the lock may be held for ever. */
-  gpointer native = cug_driver_is_forked () ? NULL : lock_handle (self);
+  gpointer native = cug_driver_is_forked () ? NULL : cug_handle_lock (self);
 
-  unlock_handle (self, NULL);
+  cug_handle_unlock (self, NULL);
   return native;
 }
 
@@ -74,7 +35,7 @@ cug_handle_close (CugHandle *self)
 gboolean
 cug_handle_is_closed (CugHandle *self)
 {
-  return ((guintptr) g_atomic_pointer_get (&self->native) & ~LOCK_BIT) == 0;
+  return ((guintptr) g_atomic_pointer_get (&self->native) & ~CUG_HANDLE_LOCK_BIT) == 0;
 }
 
 gboolean

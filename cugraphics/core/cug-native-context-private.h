@@ -51,11 +51,25 @@ cug_native_context_equal (const CugNativeContext *a, const CugNativeContext *b)
   return a == b || (a->id == b->id && a->handle == b->handle);
 }
 
+gboolean cug_native_context_fail_foreign (CugNativeContext *self, gpointer native, GError **error);
+gboolean cug_native_context_fail_dead (CugNativeContext *self, GError **error);
+
 /* Fails with WRONG_CONTEXT unless @native belongs to @self. */
-gboolean cug_native_context_check_owns (CugNativeContext *self, gpointer native, GError **error);
+static inline gboolean
+cug_native_context_check_owns (CugNativeContext *self, gpointer native, GError **error)
+{
+  return G_LIKELY (cug_native_context_equal (self, ((CugNative *) native)->context)) ||
+         cug_native_context_fail_foreign (self, native, error);
+}
 
 /* Fails when the context is lost, the process is a forked child, or the driver has shut down. */
-gboolean cug_native_context_check_alive (CugNativeContext *self, GError **error);
+static inline gboolean
+cug_native_context_check_alive (CugNativeContext *self, GError **error)
+{
+  return G_LIKELY (g_atomic_int_get (&cug_driver_state) == CUG_DRIVER_USABLE &&
+                   g_atomic_int_get (&self->lost) == 0) ||
+         cug_native_context_fail_dead (self, error);
+}
 
 /* Turns a failed call into an error, and notices a lost context. Always FALSE. */
 gboolean

@@ -284,12 +284,10 @@ cug_native_context_new_wrapped (CUcontext handle, GError **error)
 }
 
 gboolean
-cug_native_context_check_owns (CugNativeContext *self, gpointer native, GError **error)
+cug_native_context_fail_foreign (CugNativeContext *self, gpointer native, GError **error)
 {
   CugNative *other = native;
 
-  if (G_LIKELY (cug_native_context_equal (self, other->context)))
-    return TRUE;
   return CUG_FAIL (error, WRONG_CONTEXT,
                    _ ("The %s belongs to another CUDA context (on device %d) than this call (on "
                       "device %d). Make both in one context, or copy the data over."),
@@ -297,14 +295,12 @@ cug_native_context_check_owns (CugNativeContext *self, gpointer native, GError *
 }
 
 gboolean
-cug_native_context_check_alive (CugNativeContext *self, GError **error)
+cug_native_context_fail_dead (CugNativeContext *self, GError **error)
 {
   if (!cug_driver_check_usable (error))
     return FALSE;
 
   CUresult cause = g_atomic_int_get (&self->lost);
-  if (G_LIKELY (cause == CUDA_SUCCESS))
-    return TRUE;
   if (error == NULL)
     return FALSE;
   if (cause == CUDA_ERROR_CONTEXT_IS_DESTROYED)

@@ -67,7 +67,18 @@ struct _CugNative
 /* A zeroed native of @klass with one reference. It takes its own on @context, which may be NULL. */
 gpointer cug_native_new (const CugNativeClass *klass, CugNativeContext *context);
 
-gpointer cug_native_ref (gpointer native);
+static inline CugNative *
+cug_native_get_counted (CugNative *self)
+{
+  return self->is_part ? (CugNative *) self->context : self;
+}
+
+static inline gpointer
+cug_native_ref (gpointer native)
+{
+  g_atomic_int_inc (&cug_native_get_counted (native)->references);
+  return native;
+}
 
 /* Has the release thread call @destroy, if any, once we have let go. */
 void cug_native_set_owner (gpointer native, gpointer owner, GDestroyNotify destroy);
@@ -75,8 +86,18 @@ void cug_native_set_owner (gpointer native, gpointer owner, GDestroyNotify destr
 /* For weak tables: fails once the last reference has gone. */
 gboolean cug_native_try_ref (gpointer native);
 
+/* What the last unref does. */
+void cug_native_drop (CugNative *self);
+
 /* Never waits, and runs no foreign code. Hold no lock. */
-void cug_native_unref (gpointer native);
+static inline void
+cug_native_unref (gpointer native)
+{
+  CugNative *self = cug_native_get_counted (native);
+
+  if (G_UNLIKELY (g_atomic_int_dec_and_test (&self->references)))
+    cug_native_drop (self);
+}
 
 /* For hand_over(): waits for queued work, then releases and frees, on this thread. */
 void cug_native_destroy (gpointer native);

@@ -3,13 +3,15 @@
 #include <cugraphics/core/cug-leaks-private.h>
 #include <cugraphics/core/cug-native-stream-private.h>
 #include <cugraphics/core/cug-release-private.h>
+#include <string.h>
 
 #define REVOKED (-1)
 
 gpointer
 cug_native_new (const CugNativeClass *klass, CugNativeContext *context)
 {
-  CugNative *self = g_malloc0 (klass->size);
+  /* Unlike malloc(), calloc() passes over the thread's cache of small blocks. */
+  CugNative *self = memset (g_malloc (klass->size), 0, klass->size);
 
   self->klass = klass;
   self->references = 1;
@@ -17,19 +19,6 @@ cug_native_new (const CugNativeClass *klass, CugNativeContext *context)
   if (G_UNLIKELY (cug_debug_flags & CUG_DEBUG_LEAKS))
     cug_leaks_add (self);
   return self;
-}
-
-static inline CugNative *
-get_counted (CugNative *self)
-{
-  return self->is_part ? &self->context->parent : self;
-}
-
-gpointer
-cug_native_ref (gpointer native)
-{
-  g_atomic_int_inc (&get_counted (native)->references);
-  return native;
 }
 
 void
@@ -56,7 +45,7 @@ increment_unless (int *counter, int floor)
 gboolean
 cug_native_try_ref (gpointer native)
 {
-  return increment_unless (&get_counted (native)->references, 0);
+  return increment_unless (&cug_native_get_counted (native)->references, 0);
 }
 
 static void
@@ -130,12 +119,10 @@ cug_native_destroy (gpointer native)
 }
 
 void
-cug_native_unref (gpointer native)
+cug_native_drop (CugNative *self)
 {
-  CugNative *self = get_counted (native);
-
   /* A forked child frees nothing: the parent's other threads may have held any lock. */
-  if (!g_atomic_int_dec_and_test (&self->references) || cug_driver_is_forked ())
+  if (cug_driver_is_forked ())
     return;
 
   if (self->klass->hand_over != NULL)

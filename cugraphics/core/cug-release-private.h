@@ -29,3 +29,6 @@ void cug_release_prepare_for_exit_again (void);
 
 /* Calls @func at exit, before that, to drop the references that the library keeps itself. */
 void cug_release_at_exit (void (*func) (void));
+
+/* Has cug_drain_releases() call @func, the one that frees what pools keep for reuse. */
+void cug_release_after_drain (void (*func) (void));

@@ -30,6 +30,7 @@ typedef struct
   gboolean follows_idle; /* the context has been idle since the native was dropped */
 } Item;
 
+static void (*after_drain) (void); /* atomic */
 static GMutex lock;
 static GCond work_arrived;
 static GCond progressed;
@@ -238,7 +239,17 @@ cug_release_drain (CugNativeContext *context)
 void
 cug_drain_releases (void)
 {
+  void (*func) (void) = g_atomic_pointer_get (&after_drain);
+
   cug_release_drain (NULL);
+  if (func != NULL && !cug_driver_is_forked ())
+    func ();
+}
+
+void
+cug_release_after_drain (void (*func) (void))
+{
+  g_atomic_pointer_set (&after_drain, func);
 }
 
 static void

@@ -100,7 +100,8 @@ cug_resource_acquire (gpointer resource, GError **error)
   g_autoptr (CugNative) native = cug_handle_acquire (&priv->handle, resource, error);
 
   if (native == NULL || !cug_native_context_check_alive (native->context, error) ||
-      !cug_native_check_not_revoked (native, error))
+      ((native->is_revocable || native->backing != NULL) &&
+       !cug_native_check_not_revoked (native, error)))
     return NULL;
   return g_steal_pointer (&native);
 }

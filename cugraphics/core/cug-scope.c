@@ -18,7 +18,7 @@ cug_scope_check (CugNativeContext *context, GError **error)
 }
 
 /* The caller's thread must come back as it was, so each step gets a second try. */
-static gboolean
+static inline gboolean
 pop_context (CugNativeContext *context, GError **error)
 {
   CUcontext popped;

@@ -49,7 +49,7 @@ list_conflicts (CugUsage *self, CugAccess access, CugNativeStream *stream, CugUs
 {
   GArray *points = NULL;
 
-  g_mutex_lock (&self->lock);
+  cug_spin_lock (&self->lock);
   const CugUse *own = find_use (self, stream);
   if (access == CUG_ACCESS_WRITE || own == NULL || own->writes_seen != self->n_writes)
     for (guint i = 0; i < self->n_uses; i++)
@@ -62,7 +62,7 @@ list_conflicts (CugUsage *self, CugAccess access, CugNativeStream *stream, CugUs
       }
   if (stamp != NULL)
     *stamp = (CugUsageStamp){ self->n_writes, self->n_commits };
-  g_mutex_unlock (&self->lock);
+  cug_spin_unlock (&self->lock);
   return points;
 }
 
@@ -135,17 +135,16 @@ drop_others (CugUsage *self, CugNativeStream *stream, gboolean superseded, GArra
 }
 
 void
-cug_usage_commit (CugUsage *self,
-                  CugAccess access,
-                  CugNativeStream *stream,
-                  guint64 ticket,
-                  const CugUsageStamp *stamp)
+cug_usage_commit_and_unlock (CugUsage *self,
+                             CugAccess access,
+                             CugNativeStream *stream,
+                             guint64 ticket,
+                             const CugUsageStamp *stamp)
 {
   g_autoptr (GArray) dropped = NULL;
-  gboolean is_write = access == CUG_ACCESS_WRITE;
 
-  g_mutex_lock (&self->lock);
-  drop_others (self, stream, is_write && stamp != NULL && stamp->n_commits == self->n_commits,
+  drop_others (self, stream,
+               access == CUG_ACCESS_WRITE && stamp != NULL && stamp->n_commits == self->n_commits,
                &dropped);
 
   CugUse *use = find_use (self, stream);
@@ -153,17 +152,9 @@ cug_usage_commit (CugUsage *self,
   if (use == NULL)
     use = append_use (self, stream);
 
-  gboolean follows_all_writes = stamp != NULL && stamp->n_writes == self->n_writes;
-  use->last_ticket = MAX (use->last_ticket, ticket);
-  if (is_write)
-    {
-      use->write_ticket = MAX (use->write_ticket, ticket);
-      self->n_writes++;
-    }
-  if (follows_all_writes)
-    use->writes_seen = self->n_writes;
-  self->n_commits++;
-  g_mutex_unlock (&self->lock);
+  __atomic_store_n (&self->only_stream, self->n_uses == 1 ? stream : NULL, __ATOMIC_RELEASE);
+  cug_usage_note (self, use, access, ticket, stamp);
+  cug_spin_unlock (&self->lock);
 
   /* What this finds finished is dropped by the next commit. */
   if (is_crowded)
@@ -176,5 +167,4 @@ cug_usage_clear (CugUsage *self)
   for (guint i = 0; i < self->n_uses; i++)
     cug_native_unref (cug_usage_get_uses (self)[i].stream);
   g_free (self->more);
-  g_mutex_clear (&self->lock);
 }

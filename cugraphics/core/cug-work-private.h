@@ -14,6 +14,7 @@
 
 #include <cugraphics/core/cug-native-stream-private.h>
 #include <cugraphics/core/cug-stream.h>
+#include <string.h>
 
 typedef enum
 {
@@ -23,8 +24,9 @@ typedef enum
 
 typedef struct
 {
-  CugNative *native; /* held */
+  CugNative *native;
   CugAccess access;
+  gboolean is_held;
   CugUsageStamp stamp;
 } CugWorkUse;
 
@@ -41,9 +43,16 @@ typedef struct
   CugCapture *capture;
   gboolean is_captured;
   guint n_uses;
-  CugWorkUse uses[CUG_WORK_INLINE_USES];
   GArray *more_uses;
+  CugWorkUse uses[CUG_WORK_INLINE_USES];
 } CugWork;
+
+/* In place of "= { 0 }" where the time counts: it leaves the room for uses as it is. */
+static inline void
+cug_work_init (CugWork *self)
+{
+  memset (self, 0, offsetof (CugWork, uses));
+}
 
 /* @stream is the caller's argument: NULL means the context's own. It must belong to @context. */
 CugNativeStream *
@@ -62,6 +71,23 @@ gboolean cug_work_use (CugWork *self, gpointer native, CugAccess access, GError 
 
 /* The same for a native that may belong to another context. */
 gboolean cug_work_use_peer (CugWork *self, gpointer native, CugAccess access, GError **error);
+
+/* cug_work_use() for a caller that holds @native until the work has ended. That makes it nearly
+ * free for plain memory that stays on one stream. */
+static inline gboolean
+cug_work_borrow (CugWork *self, gpointer native, CugAccess access, GError **error)
+{
+  CugNative *used = native;
+  CugUsageStamp stamp;
+
+  if (G_UNLIKELY (used->context != self->context || used->backing != NULL || used->is_revocable ||
+                  self->is_captured || self->n_uses >= CUG_WORK_INLINE_USES ||
+                  !cug_usage_is_private (&used->usage, self->stream, &stamp)))
+    return cug_work_use (self, native, access, error);
+
+  self->uses[self->n_uses++] = (CugWorkUse){ used, access, FALSE, stamp };
+  return TRUE;
+}
 
 /* Blocks until what has been queued so far has run. For uncapturable work. */
 gboolean cug_work_synchronize (CugWork *self, GError **error);

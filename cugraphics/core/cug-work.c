@@ -9,6 +9,10 @@ inspect_stream (CugWork *self, CugWorkKind kind, GError **error)
 {
   CugNativeStream *stream = self->stream;
 
+  if (G_LIKELY (g_atomic_pointer_get (&stream->capture) == NULL &&
+                !g_atomic_int_get (&stream->is_shared)))
+    return TRUE;
+
   self->capture = cug_capture_get (stream);
   self->is_captured = self->capture != NULL;
   if (!self->is_captured && !cug_native_stream_query_capturing (stream, &self->is_captured, error))
@@ -27,7 +31,7 @@ inspect_stream (CugWork *self, CugWorkKind kind, GError **error)
 }
 
 /* Takes the reference to @stream. */
-static gboolean
+static inline gboolean
 begin (CugWork *self, CugNativeStream *stream, CugWorkKind kind, GError **error)
 {
   self->context = stream->parent.context;
@@ -80,7 +84,7 @@ get_use (CugWork *self, guint index)
   return &g_array_index (self->more_uses, CugWorkUse, index - CUG_WORK_INLINE_USES);
 }
 
-static void
+static inline void
 append_use (CugWork *self, const CugWorkUse *use)
 {
   if (self->n_uses >= CUG_WORK_INLINE_USES)
@@ -92,12 +96,13 @@ append_use (CugWork *self, const CugWorkUse *use)
   *get_use (self, self->n_uses++) = *use;
 }
 
-static gboolean
+static inline gboolean
 order_use (CugWork *self, CugWorkUse *use, GError **error)
 {
   /* Our graphs are ordered at each replay. Another library's cannot wait for work outside its
    * capture, so the host does. */
-  if (self->capture != NULL)
+  if (self->capture != NULL ||
+      (!self->is_captured && cug_usage_is_private (&use->native->usage, self->stream, &use->stamp)))
     return TRUE;
   return cug_usage_order (&use->native->usage, use->access, self->is_captured ? NULL : self->stream,
                           &use->stamp, error);
@@ -108,7 +113,7 @@ cug_work_use_peer (CugWork *self, gpointer native, CugAccess access, GError **er
 {
   for (CugNative *each = native; each != NULL; each = each->backing)
     {
-      CugWorkUse use = { each, access };
+      CugWorkUse use = { each, access, TRUE };
 
       /* A part outlives all work, and noting a stream in it would close a cycle. */
       if (each->is_part)
@@ -140,17 +145,28 @@ cug_work_synchronize (CugWork *self, GError **error)
   return cug_native_stream_synchronize (self->stream, error);
 }
 
-static void
+static inline void
 end_use (CugWork *self, const CugWorkUse *use, guint64 ticket)
 {
-  if (self->capture != NULL)
-    cug_capture_add (self->capture, use->native, use->access);
-  else if (!self->is_captured)
+  if (G_LIKELY (!self->is_captured))
     cug_usage_commit (&use->native->usage, use->access, self->stream, ticket, &use->stamp);
+  else if (self->capture != NULL)
+    cug_capture_add (self->capture, use->native, use->access);
 
+  if (!use->is_held)
+    return;
   if (use->native->is_revocable)
     cug_native_unpin (use->native);
   cug_native_unref (use->native);
+}
+
+static inline gboolean
+submit (CugNativeStream *stream, guint64 *ticket, GError **error)
+{
+  if (stream->is_foreign)
+    return cug_native_stream_submit (stream, ticket, error);
+  *ticket = cug_native_stream_take_ticket (stream);
+  return TRUE;
 }
 
 gboolean
@@ -160,8 +176,7 @@ cug_work_end (CugWork *self, GError **error)
     return TRUE;
 
   guint64 ticket = 0;
-  gboolean ok = self->is_captured || self->n_uses == 0 ||
-                cug_native_stream_submit (self->stream, &ticket, error);
+  gboolean ok = self->is_captured || self->n_uses == 0 || submit (self->stream, &ticket, error);
   if (!cug_scope_leave (&self->scope, ok ? error : NULL))
     ok = FALSE;
 

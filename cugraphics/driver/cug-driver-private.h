@@ -21,9 +21,33 @@ extern CugDriver cug_driver;
 /* Opens and starts the driver on first use; later calls repeat the first verdict. */
 gboolean cug_driver_load (GError **error);
 
+enum
+{
+  CUG_DRIVER_USABLE,
+  CUG_DRIVER_SHUT_DOWN,
+  CUG_DRIVER_FORKED,
+};
+
+extern int cug_driver_state; /* atomic */
+
+gboolean cug_driver_fail_unusable (GError **error);
+
 /* FALSE in a forked child and after shutdown. Takes no lock, so ask before taking one. */
-gboolean cug_driver_check_usable (GError **error);
-gboolean cug_driver_is_forked (void);
+static inline gboolean
+cug_driver_check_usable (GError **error)
+{
+  if (G_LIKELY (g_atomic_int_get (&cug_driver_state) == CUG_DRIVER_USABLE))
+    return TRUE;
+  cug_driver_fail_unusable (error);
+  return FALSE;
+}
+
+static inline gboolean
+cug_driver_is_forked (void)
+{
+  return g_atomic_int_get (&cug_driver_state) == CUG_DRIVER_FORKED;
+}
+
 void cug_driver_mark_shut_down (void);
 
 void cug_driver_trace (const char *call, CUresult result);

@@ -6,13 +6,6 @@
 
 #define DRIVER_LIBRARY "libcuda.so.1"
 
-typedef enum
-{
-  STATE_USABLE,
-  STATE_SHUT_DOWN,
-  STATE_FORKED,
-} State;
-
 typedef struct
 {
   const char *name;
@@ -25,12 +18,12 @@ static const Symbol required_symbols[] = { CUG_DRIVER_REQUIRED (SYMBOL) };
 static const Symbol optional_symbols[] = { CUG_DRIVER_OPTIONAL (SYMBOL) };
 
 CugDriver cug_driver;
-static int state = STATE_USABLE;
+int cug_driver_state = CUG_DRIVER_USABLE;
 
 static void
 mark_forked (void)
 {
-  state = STATE_FORKED;
+  cug_driver_state = CUG_DRIVER_FORKED;
 }
 
 static gboolean
@@ -130,32 +123,20 @@ cug_driver_load (GError **error)
 }
 
 gboolean
-cug_driver_check_usable (GError **error)
+cug_driver_fail_unusable (GError **error)
 {
-  switch (g_atomic_int_get (&state))
-    {
-    case STATE_USABLE:
-      return TRUE;
-    case STATE_FORKED:
-      /* Not translated: another thread may have held gettext's lock at the fork. */
-      return CUG_FAIL (error, FORKED,
-                       "CUDA cannot be used in a forked child of a process that used it. "
-                       "Spawn the process instead of forking it.");
-    default:
-      return CUG_FAIL (error, CONTEXT_LOST, _ ("The process is exiting, and CUDA has shut down."));
-    }
-}
-
-gboolean
-cug_driver_is_forked (void)
-{
-  return g_atomic_int_get (&state) == STATE_FORKED;
+  /* Not translated: another thread may have held gettext's lock at the fork. */
+  if (cug_driver_is_forked ())
+    return CUG_FAIL (error, FORKED,
+                     "CUDA cannot be used in a forked child of a process that used it. "
+                     "Spawn the process instead of forking it.");
+  return CUG_FAIL (error, CONTEXT_LOST, _ ("The process is exiting, and CUDA has shut down."));
 }
 
 void
 cug_driver_mark_shut_down (void)
 {
-  g_atomic_int_compare_and_exchange (&state, STATE_USABLE, STATE_SHUT_DOWN);
+  g_atomic_int_compare_and_exchange (&cug_driver_state, CUG_DRIVER_USABLE, CUG_DRIVER_SHUT_DOWN);
 }
 
 void

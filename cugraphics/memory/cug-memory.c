@@ -46,12 +46,37 @@ finalize_device (CugNative *native)
   cug_native_unref (self->pool);
 }
 
+static const CugNativeClass spared_class = {
+  .name = "Buffer",
+  .size = sizeof (Allocation),
+  .finalize = finalize_device,
+};
+
+static void
+hand_over_pooled (CugNative *native)
+{
+  const CugMemory *memory = (CugMemory *) native;
+  CugNativePool *pool = ((Allocation *) native)->pool;
+
+  if (native->usage.only_stream == native->context->stream &&
+      !g_atomic_int_get (&native->has_escaped) &&
+      cug_spares_put (&pool->spares, native->context, (CugSpare){ memory->address, memory->size },
+                      __atomic_load_n (&pool->release_threshold, __ATOMIC_RELAXED)))
+    {
+      native->klass = &spared_class;
+      cug_native_finish (native);
+    }
+  else
+    cug_native_destroy_later (native);
+}
+
 /* cuMemFree() waits for the GPU with plain memory, and not with a pool's. */
 static const CugNativeClass pooled_class = {
   .name = "Buffer",
   .size = sizeof (Allocation),
   .release = release_device,
   .release_in_order = release_device_in_order,
+  .hand_over = hand_over_pooled,
   .finalize = finalize_device,
 };
 
@@ -150,6 +175,26 @@ try_to_allocate (CugNativePool *pool,
   return g_steal_pointer (&self);
 }
 
+static CugMemory *
+reuse_spare (CugNativePool *pool, gsize size)
+{
+  CugNativeContext *context = pool->parent.context;
+  CUdeviceptr address = cug_spares_take (&pool->spares, size);
+  if (address == 0)
+    return NULL;
+
+  Allocation *self = cug_native_new (&pooled_class, context);
+  self->memory.address = address;
+  self->memory.size = size;
+  self->pool = cug_native_ref (pool);
+  count_allocation (self, (gssize) size);
+
+  /* Other streams wait for what is queued now, as they do after an allocation. */
+  cug_usage_commit (&self->memory.parent.usage, CUG_ACCESS_WRITE, context->stream,
+                    cug_native_stream_take_ticket (context->stream), &(CugUsageStamp){ 0 });
+  return &self->memory;
+}
+
 CugMemory *
 cug_memory_new_from_pool (CugNativePool *pool, gsize size, CugStream *stream, GError **error)
 {
@@ -157,8 +202,10 @@ cug_memory_new_from_pool (CugNativePool *pool, gsize size, CugStream *stream, GE
   gboolean exhausted = TRUE;
   CugMemory *self = NULL;
 
-  if (!check_not_empty (size, error))
+  if (!check_not_empty (size, error) || !cug_scope_check (context, error))
     return NULL;
+  if (stream == NULL && (self = reuse_spare (pool, size)) != NULL)
+    return self;
   if (size <= context->device->total_memory)
     {
       self = try_to_allocate (pool, size, stream, &exhausted, error);

@@ -3,12 +3,14 @@
 #pragma once
 
 #include <cugraphics/core/cug-scope-private.h>
+#include <cugraphics/memory/cug-spares-private.h>
 
 typedef struct
 {
   CugNative parent;
   CUmemoryPool handle;       /* NULL on a device without pools */
   guint64 release_threshold; /* atomic */
+  CugSpares spares;
 
   /* Counted here only where there is no handle to ask. Atomic. */
   guint64 used_bytes;

@@ -16,6 +16,7 @@ release_pool (CugNative *native)
 {
   CugNativePool *self = (CugNativePool *) native;
 
+  cug_spares_flush (&self->spares, native->context);
   if (self->handle != NULL)
     CUG_RELEASE (native->context, MemPoolDestroy, self->handle);
 }
@@ -36,6 +37,36 @@ static const CugNativeClass pool_class = {
   .finalize = finalize_pool,
 };
 
+/* References to the pools on @device, or to all if it is NULL. */
+static GPtrArray *
+list_pools (const CugDeviceInfo *device)
+{
+  GPtrArray *pools = g_ptr_array_new_with_free_func (cug_native_unref);
+
+  g_mutex_lock (&registry_lock);
+  for (GSList *each = registry; each != NULL; each = each->next)
+    if ((device == NULL || ((CugNative *) each->data)->context->device == device) &&
+        cug_native_try_ref (each->data))
+      g_ptr_array_add (pools, each->data);
+  g_mutex_unlock (&registry_lock);
+  return pools;
+}
+
+static void
+flush_spares (CugNativePool *self)
+{
+  cug_spares_flush (&self->spares, self->parent.context);
+}
+
+static void
+flush_all_spares (void)
+{
+  g_autoptr (GPtrArray) pools = list_pools (NULL);
+
+  for (guint i = 0; i < pools->len; i++)
+    flush_spares (pools->pdata[i]);
+}
+
 static gboolean
 init_pool (CugNative *native, GError **error)
 {
@@ -46,6 +77,7 @@ init_pool (CugNative *native, GError **error)
     .location = { .type = CU_MEM_LOCATION_TYPE_DEVICE, .id = device->ordinal },
   };
 
+  cug_release_after_drain (flush_all_spares);
   return (!device->has_pools ||
           CUG_CALL (native->context, error, MemPoolCreate, &self->handle, &properties)) &&
          cug_native_pool_set_release_threshold (self,
@@ -97,6 +129,7 @@ cug_native_pool_set_release_threshold (CugNativePool *self, guint64 bytes, GErro
                                           CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &value)))
     return FALSE;
   __atomic_store_n (&self->release_threshold, bytes, __ATOMIC_RELAXED);
+  flush_spares (self);
   return cug_scope_leave (&scope, error);
 }
 
@@ -122,6 +155,7 @@ cug_native_pool_get_statistics (CugNativePool *self,
     }
 
   g_auto (CugScope) scope = { 0 };
+  flush_spares (self);
   return cug_scope_enter (&scope, self->parent.context, error) &&
          get_attribute (self, CU_MEMPOOL_ATTR_USED_MEM_CURRENT, used_bytes, error) &&
          get_attribute (self, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, reserved_bytes, error) &&
@@ -158,6 +192,7 @@ cug_native_pool_trim (CugNativePool *self, gsize keep_bytes, GError **error)
   CugNativeContext *context = self->parent.context;
   g_auto (CugScope) scope = { 0 };
 
+  flush_spares (self);
   finish_frees (context);
   return cug_scope_enter (&scope, context, error) &&
          (self->handle == NULL ||
@@ -168,13 +203,7 @@ cug_native_pool_trim (CugNativePool *self, gsize keep_bytes, GError **error)
 void
 cug_native_pool_trim_all (const CugDeviceInfo *device)
 {
-  g_autoptr (GPtrArray) pools = g_ptr_array_new_with_free_func (cug_native_unref);
-
-  g_mutex_lock (&registry_lock);
-  for (GSList *each = registry; each != NULL; each = each->next)
-    if (((CugNative *) each->data)->context->device == device && cug_native_try_ref (each->data))
-      g_ptr_array_add (pools, each->data);
-  g_mutex_unlock (&registry_lock);
+  g_autoptr (GPtrArray) pools = list_pools (device);
 
   for (guint i = 0; i < pools->len; i++)
     cug_native_pool_trim (pools->pdata[i], 0, NULL);

@@ -30,6 +30,7 @@ cug_sources += files(
   'cug-mipmapped-array.c',
   'cug-native-pool.c',
   'cug-sampler.c',
+  'cug-spares.c',
   'cug-staging.c',
   'cug-surface.c',
   'cug-tensor.c',

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* What the checks and the bookkeeping add to the driver's own calls, and what the cache saves.
- * The driver's side has its context current; ours has none, and enters it at each call. */
+ * The driver's side needs its context current; without one, ours enters it at each call. */
 
 #include "cug-bench.h"
 
@@ -37,7 +37,7 @@ typedef struct
 static void
 settle (gpointer data)
 {
-  CUG_OK (cug_stream_synchronize (((Bench *) data)->stream, &error));
+  CUG_OK (cug_context_synchronize (((Bench *) data)->context, &error));
 }
 
 static void
@@ -122,20 +122,23 @@ compare_launches (Bench *self)
   CUG_TEST_CU (ModuleGetFunction, &self->function, raw_module, "saxpy");
   leave (self);
 
-  /* Too few to fill the driver's queue, and not waited for: the GPU's pace would hide the host's. */
+  /* The launches are not waited for: the GPU's pace would hide the host's. */
   CugBenchSide sides[] = {
     { "cuLaunchKernel", launch_raw, self, settle_and_enter, leave },
-    { "Arguments", launch_arguments, self, settle },
-    { "values", launch_values, self, settle },
+    { "launch from C, Arguments", launch_arguments, self, settle_and_enter, leave },
+    { "launch from C, values", launch_values, self, settle_and_enter, leave },
+    { "launch from C, Arguments, no context current", launch_arguments, self, settle },
+    { "launch from C, values, no context current", launch_values, self, settle },
   };
-  cug_bench_time_host (sides, G_N_ELEMENTS (sides), 500);
+  cug_bench_time_host (sides, G_N_ELEMENTS (sides), 1000);
 
   float sums[N];
+  settle (self);
   CUG_OK (cug_buffer_read_data (y, sums, sizeof sums, 0, self->stream, &error));
   for (int i = 0; i < N; i++)
     g_assert_cmpfloat (sums[i], ==, self->n_launches);
-  cug_bench_report ("launch from C, Arguments", &sides[1], &sides[0], CUG_BENCH_WITHIN (1.15));
-  cug_bench_report ("launch from C, values", &sides[2], &sides[0], CUG_BENCH_WITHIN (1.15));
+  for (gsize i = 1; i < G_N_ELEMENTS (sides); i++)
+    cug_bench_report (sides[i].name, &sides[i], &sides[0], CUG_BENCH_WITHIN (1.15));
 
   CUG_TEST_ENTER (self->raw_context);
   CUG_TEST_CU (ModuleUnload, raw_module);
@@ -244,9 +247,10 @@ main (void)
 
   g_autoptr (CugContext) context = cug_test_get_default_context ();
   g_autoptr (CugStream) stream = cug_test_new_stream (context);
+  g_autoptr (CugStream) lent = cug_test_new_stream (context);
   Bench bench = { context, stream, .cuda = cug_test_cuda (),
                   .raw_context = cug_test_context_handle (context),
-                  .raw_stream = cug_test_stream_handle (stream) };
+                  .raw_stream = cug_test_stream_handle (lent) };
 
   if (cug_bench_wants ("launch from C"))
     compare_launches (&bench);

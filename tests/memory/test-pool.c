@@ -118,6 +118,41 @@ test_buffers_outlive_the_pool (void)
 }
 
 static void
+test_spares (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugStream) own = CUG_OK (cug_stream_get_default (context, &error));
+  g_autoptr (CugStream) other = cug_test_new_stream (context);
+  g_autoptr (CugMemoryPool) pool = CUG_OK (cug_memory_pool_new (context, &error));
+
+  if (!has_pools ())
+    {
+      g_test_skip ("Without pools, no block is kept");
+      return;
+    }
+
+  CugBuffer *first = CUG_OK (cug_memory_pool_allocate (pool, 4096, NULL, &error));
+  guint64 address = CUG_OK (cug_buffer_get_address (first, &error));
+  g_autoptr (CugTestGate) gate = cug_test_gate_new (own);
+  CUG_OK (cug_buffer_fill (first, 1, NULL, &error));
+  g_object_unref (first);
+
+  /* The block's next user, on another stream, must come after that fill. */
+  CugBuffer *second = CUG_OK (cug_memory_pool_allocate (pool, 4096, NULL, &error));
+  g_assert_cmpuint (CUG_OK (cug_buffer_get_address (second, &error)), ==, address);
+  CUG_OK (cug_buffer_fill (second, 2, other, &error));
+  cug_test_gate_open_soon (gate);
+  CUG_OK (cug_stream_synchronize (other, &error));
+  CUG_OK (cug_stream_synchronize (own, &error));
+  g_assert_true (cug_test_is_filled (second, 2, other));
+  g_object_unref (second);
+
+  for (gsize size = 1; size <= 40; size++)
+    g_object_unref (CUG_OK (cug_memory_pool_allocate (pool, size, NULL, &error)));
+  g_assert_cmpuint (get_statistics (pool).used, ==, 0);
+}
+
+static void
 test_bad_size (void)
 {
   g_autoptr (CugContext) context = cug_test_get_default_context ();
@@ -196,6 +231,7 @@ main (int argc, char **argv)
   g_test_add_func ("/pool/statistics-and-trim", test_statistics_and_trim);
   g_test_add_func ("/pool/release-threshold", test_release_threshold);
   g_test_add_func ("/pool/buffers-outlive-the-pool", test_buffers_outlive_the_pool);
+  g_test_add_func ("/pool/spares", test_spares);
   g_test_add_func ("/pool/bad-size", test_bad_size);
   g_test_add_func ("/pool/closing-keeps-memory-flat", test_closing_keeps_memory_flat);
   g_test_add_func ("/pool/out-of-memory", test_out_of_memory);
