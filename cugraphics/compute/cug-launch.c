@@ -3,7 +3,6 @@
 #include <cugraphics/compute/cug-arguments-private.h>
 #include <cugraphics/compute/cug-kernel-private.h>
 #include <cugraphics/compute/cug-launch.h>
-#include <gobject/gvaluecollector.h>
 
 /* A launch with more arguments allocates. */
 #define N_INLINE 16
@@ -185,26 +184,40 @@ queue_arguments (Launch *self, CugArguments *arguments, GError **error)
   return list != NULL && queue_operand_list (self, list, error);
 }
 
-static gboolean
-queue_list (const Launch *self, GType type, va_list list, GError **error)
+/* @value borrows its content, and needs no unsetting. */
+static inline void
+collect (GValue *value, GType type, va_list *list)
 {
-  g_autoptr (GArray) values =
-      g_array_sized_new (FALSE, TRUE, sizeof (GValue), self->kernel->parameters->len);
-  g_array_set_clear_func (values, (GDestroyNotify) g_value_unset);
-
-  for (; type != G_TYPE_INVALID && type != G_TYPE_NONE; type = va_arg (list, GType))
+  *value = (GValue){ type };
+  switch (cug_type_get_fundamental (type))
     {
-      GValue value = G_VALUE_INIT;
-      g_autofree char *problem = NULL;
-
-      g_return_val_if_fail (G_TYPE_IS_VALUE (type), FALSE);
-      G_VALUE_COLLECT_INIT (&value, type, list, G_VALUE_NOCOPY_CONTENTS, &problem);
-      if (problem != NULL)
-        return CUG_FAIL (error, INVALID_ARGUMENT, _ ("Argument %u of %s is not of its GType: %s"),
-                         values->len, self->kernel->name, problem);
-      g_array_append_val (values, value);
+#define COLLECT(name, field, promoted, kind)                                             \
+  case G_TYPE_##name:                                                                    \
+    value->data[0].field = (__typeof__ (value->data[0].field)) va_arg (*list, promoted); \
+    break;
+      CUG_VALUE_NUMBERS (COLLECT) // NOLINT(bugprone-branch-clone)
+#undef COLLECT
+    default:
+      value->data[0].v_pointer = va_arg (*list, gpointer);
     }
-  return queue_values (self, &g_array_index (values, GValue, 0), values->len, error);
+}
+
+static gboolean
+queue_list (const Launch *self, GType type, va_list *list, GError **error)
+{
+  gsize length = self->kernel->parameters->len;
+  GValue inline_values[N_INLINE];
+  GValue *values = length > N_INLINE ? g_new (GValue, length) : inline_values;
+  GValue surplus;
+  gsize n_values = 0;
+
+  for (; type != G_TYPE_INVALID && type != G_TYPE_NONE; type = va_arg (*list, GType), n_values++)
+    collect (n_values < length ? &values[n_values] : &surplus, type, list);
+
+  gboolean ok = queue_values (self, n_values > 0 ? values : NULL, n_values, error);
+  if (values != inline_values)
+    g_free (values);
+  return ok;
 }
 
 /**
@@ -317,7 +330,7 @@ cug_kernel_launch_with (CugKernel *self,
 
   va_start (list, first_type);
   gboolean ok = prepare (&launch, grid, n_grid, block, n_block, error) &&
-                queue_list (&launch, first_type, list, error);
+                queue_list (&launch, first_type, &list, error);
   va_end (list);
   return ok;
 }
@@ -413,7 +426,7 @@ cug_kernel_launch_over_with (CugKernel *self,
 
   va_start (list, first_type);
   gboolean ok = prepare_over (&launch, extent, n_extent, error) &&
-                queue_list (&launch, first_type, list, error);
+                queue_list (&launch, first_type, &list, error);
   va_end (list);
   return ok;
 }

@@ -21,6 +21,32 @@ typedef struct
   gboolean is_set;
 } CugOperand;
 
+/* The numbers in a GValue: its fundamental type, its field, its type in a variadic call, and its
+ * kind. GValue's getters and collectors would cost a tenth of a launch, so we read the fields, as
+ * GLib's generated marshallers do. */
+// clang-format off
+#define CUG_VALUE_NUMBERS(X) \
+  X (BOOLEAN, v_int, int, boolean) \
+  X (CHAR, v_int, int, int) \
+  X (UCHAR, v_uint, guint, uint) \
+  X (INT, v_int, int, int) \
+  X (UINT, v_uint, guint, uint) \
+  X (LONG, v_long, long, int) \
+  X (ULONG, v_ulong, gulong, uint) \
+  X (INT64, v_int64, gint64, int) \
+  X (UINT64, v_uint64, guint64, uint) \
+  X (ENUM, v_long, int, int) \
+  X (FLAGS, v_ulong, guint, uint) \
+  X (FLOAT, v_float, double, real) \
+  X (DOUBLE, v_double, double, real)
+// clang-format on
+
+static inline GType
+cug_type_get_fundamental (GType type)
+{
+  return G_TYPE_IS_FUNDAMENTAL (type) ? type : G_TYPE_FUNDAMENTAL (type);
+}
+
 /* Each of these fills in a zeroed operand, which needs clearing even after a failure. */
 gboolean cug_operand_set_number (CugOperand *self,
                                  const CugParameter *parameter,

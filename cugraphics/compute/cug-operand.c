@@ -239,34 +239,6 @@ cug_operand_set_object (CugOperand *self,
   return fail_type (parameter, type, error);
 }
 
-static inline gboolean
-read_number (const GValue *value, GType fundamental, CugNumber *number)
-{
-  switch (fundamental)
-    {
-#define READ(type, getter, kind)                                     \
-  case G_TYPE_##type:                                                \
-    *number = cug_number_from_##kind (g_value_get_##getter (value)); \
-    return TRUE;
-      READ (BOOLEAN, boolean, boolean)
-      READ (CHAR, schar, int)
-      READ (UCHAR, uchar, uint)
-      READ (INT, int, int)
-      READ (UINT, uint, uint)
-      READ (LONG, long, int)
-      READ (ULONG, ulong, uint)
-      READ (INT64, int64, int)
-      READ (UINT64, uint64, uint)
-      READ (ENUM, enum, int)
-      READ (FLAGS, flags, uint)
-      READ (FLOAT, float, real)
-      READ (DOUBLE, double, real)
-#undef READ
-    default:
-      return FALSE;
-    }
-}
-
 gboolean
 cug_operand_set_value (CugOperand *self,
                        const CugParameter *parameter,
@@ -274,20 +246,22 @@ cug_operand_set_value (CugOperand *self,
                        GError **error)
 {
   GType type = G_VALUE_TYPE (value);
-  if (type == G_TYPE_INVALID)
-    return fail_kind (parameter, _ ("An empty GValue"), error);
 
-  /* The commonest case, without the type checks of GValue's getters. */
-  if (type == G_TYPE_OBJECT ||
-      (!G_TYPE_IS_FUNDAMENTAL (type) && (type == CUG_TYPE_TENSOR || type == CUG_TYPE_BUFFER)))
-    return cug_operand_set_object (self, parameter, value->data[0].v_pointer, error);
-
-  GType fundamental = G_TYPE_IS_FUNDAMENTAL (type) ? type : G_TYPE_FUNDAMENTAL (type);
-  CugNumber number;
-  if (read_number (value, fundamental, &number))
-    return cug_operand_set_number (self, parameter, number, error);
-  if (fundamental == G_TYPE_OBJECT)
-    return cug_operand_set_object (self, parameter, g_value_get_object (value), error);
+  switch (cug_type_get_fundamental (type))
+    {
+#define READ(name, field, promoted, kind)                                                          \
+  case G_TYPE_##name:                                                                              \
+    return cug_operand_set_number (self, parameter, cug_number_from_##kind (value->data[0].field), \
+                                   error);
+      CUG_VALUE_NUMBERS (READ) // NOLINT(bugprone-branch-clone)
+#undef READ
+    case G_TYPE_OBJECT:
+      return cug_operand_set_object (self, parameter, value->data[0].v_pointer, error);
+    case G_TYPE_INVALID:
+      return fail_kind (parameter, _ ("An empty GValue"), error);
+    default:
+      break;
+    }
   if (!g_value_fits_pointer (value))
     return fail_type (parameter, type, error);
 

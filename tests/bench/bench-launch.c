@@ -22,6 +22,7 @@ typedef struct
   CugStream *stream;
   CugKernel *kernel;
   CugArguments *arguments;
+  CugBuffer *x_buffer, *y_buffer;
   GValue values[4];
   int n_launches;
   CugCompileOptions *uncached;
@@ -85,6 +86,18 @@ launch_values (gpointer data)
   self->n_launches++;
 }
 
+static void
+launch_with (gpointer data)
+{
+  Bench *self = data;
+
+  g_assert_true (cug_kernel_launch_with (self->kernel, CUG_DIMS (1), CUG_DIMS (N), 0, self->stream,
+                                         NULL, CUG_TYPE_BUFFER, self->y_buffer, CUG_TYPE_BUFFER,
+                                         self->x_buffer, G_TYPE_FLOAT, 1.0, G_TYPE_INT, N,
+                                         G_TYPE_INVALID));
+  self->n_launches++;
+}
+
 static CugBuffer *
 new_filled (Bench *self, float value)
 {
@@ -107,6 +120,8 @@ compare_launches (Bench *self)
 
   self->kernel = kernel;
   self->arguments = arguments;
+  self->x_buffer = x;
+  self->y_buffer = y;
   self->x = CUG_OK (cug_buffer_get_address (x, &error));
   self->y = CUG_OK (cug_buffer_get_address (y, &error));
   g_value_set_object (g_value_init (&self->values[0], CUG_TYPE_BUFFER), y);
@@ -127,6 +142,7 @@ compare_launches (Bench *self)
     { "cuLaunchKernel", launch_raw, self, settle_and_enter, leave },
     { "launch from C, Arguments", launch_arguments, self, settle_and_enter, leave },
     { "launch from C, values", launch_values, self, settle_and_enter, leave },
+    { "launch from C, variadic", launch_with, self, settle_and_enter, leave },
     { "launch from C, Arguments, no context current", launch_arguments, self, settle },
     { "launch from C, values, no context current", launch_values, self, settle },
   };

@@ -169,6 +169,30 @@ test_kinds (void)
 }
 
 static void
+test_variadic (void)
+{
+  g_autoptr (CugKernel) kernel = get_echo ("double");
+  g_autoptr (CugBuffer) out = CUG_OK (cug_buffer_new (get_context (), SLOT, &error));
+  g_autoptr (GBytes) bytes = g_bytes_new (&(double){ 1.25 }, sizeof (double));
+  double got;
+
+#define PASSES(type, value, expected)                                     \
+  CUG_OK (LAUNCH (kernel, 1, NULL, CUG_TYPE_BUFFER, out, type, value));   \
+  CUG_OK (cug_buffer_read_data (out, &got, sizeof got, 0, NULL, &error)); \
+  g_assert_cmpfloat (got, ==, expected)
+  PASSES (G_TYPE_BOOLEAN, 7, 1);
+  PASSES (G_TYPE_CHAR, -5, -5);
+  PASSES (G_TYPE_UINT, G_MAXUINT, G_MAXUINT);
+  PASSES (G_TYPE_INT64, -(G_GINT64_CONSTANT (1) << 40), -0x1p40);
+  PASSES (G_TYPE_UINT64, G_GUINT64_CONSTANT (1) << 63, 0x1p63);
+  PASSES (G_TYPE_FLOAT, 0.1, (double) 0.1F);
+  PASSES (CUG_TYPE_DTYPE, CUG_DTYPE_INT8, CUG_DTYPE_INT8);
+  PASSES (G_TYPE_BYTES, bytes, 1.25);
+  CUG_FAILS_WITH (LAUNCH (kernel, 1, NULL, OBJECT (out), G_TYPE_STRING, "1"), INVALID_ARGUMENT,
+                  "gchararray");
+}
+
+static void
 test_many (void)
 {
   g_autoptr (CugKernel) kernel = get_echo ("MANY");
@@ -357,6 +381,7 @@ main (int argc, char **argv)
   g_test_add_func ("/arguments/reals", test_reals);
   g_test_add_func ("/arguments/vectors-and-structs", test_vectors_and_structs);
   g_test_add_func ("/arguments/kinds", test_kinds);
+  g_test_add_func ("/arguments/variadic", test_variadic);
   g_test_add_func ("/arguments/many", test_many);
   g_test_add_func ("/arguments/tensors", test_tensors);
   g_test_add_func ("/arguments/count", test_count);

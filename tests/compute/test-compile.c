@@ -164,7 +164,8 @@ test_async (void)
   assert_signature (module, "one", "float *x, int n");
   CUG_FAILS (cug_module_compile_finish (good, &error), INVALID_ARGUMENT);
 
-  g_autoptr (GAsyncResult) bad = compile_and_wait (get_context (), "nonsense");
+  g_autoptr (GAsyncResult) bad =
+      compile_and_wait (get_context (), "__global__ void one (nonsense x) {}");
   CUG_FAILS_WITH (cug_module_compile_finish (bad, &error), COMPILATION, "nonsense");
 }
 
