@@ -122,6 +122,7 @@ foreach suite : suites
       env = environment(driver_env + own_env + entry.get('build_env', {}))
       env.set('G_TEST_SRCDIR', meson.current_source_dir() / suite)
       env.set('G_TEST_BUILDDIR', meson.current_build_dir() / suite)
+      env.set('XDG_CACHE_HOME', meson.current_build_dir() / 'cache')
       env.prepend('LD_LIBRARY_PATH', test_library_path)
       env.prepend('GI_TYPELIB_PATH', test_typelib_path)
       test(
