@@ -26,7 +26,7 @@ python_tests = {
     'build_env': python_test_env + {
       'CUG_TEST_SOURCE': meson.project_source_root(),
       'CUG_TEST_BUILD': meson.project_build_root(),
-      'CUG_TEST_OPTIONS': '-Dtoolkit=' + cuda_root,
+      'CUG_TEST_TOOLKIT': cuda_root,
     },
     'install': false,
     'timeout': 600,

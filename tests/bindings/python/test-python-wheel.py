@@ -13,7 +13,12 @@ from pathlib import Path
 from python_support import main
 
 SOURCE, BUILD = Path(os.environ["CUG_TEST_SOURCE"]), Path(os.environ["CUG_TEST_BUILD"])
-OPTIONS = os.environ["CUG_TEST_OPTIONS"].split()
+PAINTABLE = """
+import gi
+gi.require_version("CuGraphicsGtk", "1.0")
+from gi.repository import CuGraphicsGtk
+print(CuGraphicsGtk.Paintable.__gtype__.name)
+"""
 
 
 class Wheel(unittest.TestCase):
@@ -33,6 +38,7 @@ class Wheel(unittest.TestCase):
             for key, value in os.environ.items()
             if key not in ("PYTHONPATH", "GI_TYPELIB_PATH", "G_DEBUG")
         }
+        environment["PATH"] = f"{os.environ['CUG_TEST_TOOLKIT']}/bin:{environment['PATH']}"
         folders = environment.get("LD_LIBRARY_PATH", "").split(":")
         environment["LD_LIBRARY_PATH"] = ":".join(
             each for each in folders if not each.startswith(str(BUILD)) or "fake-driver" in each
@@ -50,7 +56,7 @@ class Wheel(unittest.TestCase):
                 "install",
                 "--no-build-isolation",
                 "--no-index",
-                *(f"--config-settings=setup-args={each}" for each in OPTIONS),
+                "--config-settings=setup-args=-Dgpu_architectures=75",
                 SOURCE,
                 env=environment,
             )
@@ -59,6 +65,9 @@ class Wheel(unittest.TestCase):
                 "[100, 50, 25, 255]",
                 self.check_output(python, example, env=environment, cwd=folder),
             )
+            if list(BUILD.glob("cugraphics/**/CuGraphicsGtk-1.0.typelib")):
+                output = self.check_output(python, "-c", PAINTABLE, env=environment, cwd=folder)
+                self.assertEqual(output, "CugGtkPaintable\n")
             self.assertTrue(
                 list(Path(folder).glob("lib/*/site-packages/gi-stubs/repository/CuGraphics.pyi"))
             )

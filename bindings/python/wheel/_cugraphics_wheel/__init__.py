@@ -8,10 +8,3 @@ _FOLDER = os.path.dirname(os.path.abspath(__file__))
 _others = [each for each in os.environ.get("GI_TYPELIB_PATH", "").split(":") if each]
 if _FOLDER not in _others:
     os.environ["GI_TYPELIB_PATH"] = ":".join([_FOLDER, *_others])
-
-
-def load_library(name: str) -> None:
-    """A typelib names its library without a folder, which finds one that is already loaded."""
-    import ctypes
-
-    ctypes.CDLL(os.path.join(_FOLDER, os.pardir, ".cugraphics.mesonpy.libs", name))

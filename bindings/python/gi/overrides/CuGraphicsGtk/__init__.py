@@ -1,6 +1,13 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Lets a paintable take any array, and adds show() for scripts that have no window."""
 
+import ctypes
+from pathlib import Path
+
+# The typelib names its library without a folder, so a wheel's copy must be loaded first.
+for _library in Path(__file__).parents[3].glob(".cugraphics.mesonpy.libs/libcugraphics-gtk-*"):
+    ctypes.CDLL(str(_library))
+
 from .paintable import Paintable
 from .viewer import Viewer, show
 
