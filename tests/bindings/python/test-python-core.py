@@ -94,6 +94,34 @@ class Overrides(Case):
             with self.assertRaises(TypeError):
                 pool.allocate(*arguments, **keywords)
 
+    def test_results_have_no_success_flag(self):
+        free, total = self.context.get_memory_info()
+        self.assertTrue(0 < free <= total)
+        self.assertGreaterEqual(Cug.get_driver_version(), (12, 0))
+        self.assertGreaterEqual(Cug.get_compiler_version(), (12, 0))
+        least, greatest = Cug.Stream.get_priority_range(self.context)
+        self.assertLessEqual(greatest, least)
+        self.assertEqual(len(Cug.Texture.get_alignment(self.context)), 2)
+
+    def test_buffer_outlives_its_wrapper(self):
+        holder = Gio.ListStore()
+        holder.append(Cug.Buffer.new(self.context, 4))
+        holder[0].fill(1)
+        self.assertEqual(holder[0].read(), b"\1" * 4)
+
+        seen = []
+
+        class Cycle:
+            def __del__(self):
+                seen.append(self.buffer.size)
+
+        buffer = Cug.Buffer.new(self.context, 4)
+        cycle = Cycle()
+        cycle.buffer, cycle.itself = buffer, cycle
+        del buffer, cycle
+        settle()
+        self.assertEqual(seen, [4])
+
     def test_pool_statistics(self):
         with Cug.MemoryPool.new(self.context) as pool:
             buffer = pool.allocate(4096)
@@ -235,6 +263,22 @@ class Awaiting(Case):
         self.assertEqual(self.run_in_glib(self.round_trip()), b"\1\2")
         with self.assert_fails("CLOSED"):
             self.run_in_glib(Cug.Stream().synchronize_async())
+
+    def test_cancelling_under_glib(self):
+        ended = []
+
+        async def wait():
+            try:
+                await self.stream.synchronize_async()
+            finally:
+                ended.append(True)
+
+        with Gate(self.context, self.stream) as gate:
+            outcome = Cug.spawn(wait())
+            GLib.idle_add(lambda: not outcome.cancel(), priority=GLib.PRIORITY_LOW)
+            while not ended:
+                GLib.MainContext.default().iteration(True)
+            self.assertFalse(gate.is_open)
 
     def test_glib_loop_of_asyncio(self):
         try:

@@ -46,7 +46,7 @@ del imports[::2]
 event.record(stream)
 waits = [Cug.spawn(stream.synchronize_async()), Cug.spawn(buffer.read_async(stream=stream))]
 GLib.MainContext.default().iteration(False)
-cycle = [mapping, imports]
+cycle = [mapping, imports, event.synchronize_async()]
 cycle.append(cycle)
 if HAS_THREAD:
     threading.Thread(target=churn, daemon=True).start()
@@ -79,7 +79,7 @@ class Exits(Case):
         self.assert_silent("""
             stream = Cug.Stream.new(Cug.Context.get_default())
             buffer = Cug.Buffer.new(stream.get_context(), 64)
-            buffer.read_async(stream=stream).close()
+            pending = buffer.read_async(stream=stream)
             tensor = Cug.Tensor.from_object(buffer.__dlpack__())
         """)
 

@@ -62,7 +62,9 @@ class Launching(Case):
             arguments[index] = value
         self.saxpy.launch(4, 256, arguments)
         self.saxpy.launch_over(N, arguments, stream=2)
-        self.assert_same(self.y.numpy(), 6 * self.values)
+        arguments.set_grid(4, 256)
+        arguments.launch(stream=2)
+        self.assert_same(self.y.numpy(), 9 * self.values)
 
     def test_values(self):
         echo = self.module.get_kernel("echo")

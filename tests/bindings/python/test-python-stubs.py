@@ -20,6 +20,7 @@ EXAMPLES = Path(os.environ["CUG_TEST_EXAMPLES"])
 CONVERTED = {"Stream", "Tensor", "Bytes", "DType", "Conversion", "AsyncReadyCallback"}
 # Setters that keywords stand in for, and calls for which only the library's own type will do.
 LEFT_ALONE = {
+    "Arguments.update_and_launch",
     "Conversion.set_dtype",
     "Graph.begin",
     "Kernel.launch_values",
@@ -86,6 +87,9 @@ class Stubs(unittest.TestCase):
                         f"{name}.{member}",
                     )
 
+    def test_no_success_flags(self):
+        self.assertNotIn("-> tuple[bool", (STUBS / "CuGraphics.pyi").read_text("utf-8"))
+
     def test_calls_have_overrides(self):
         missing = set()
         for name, cls in get_classes().items():
@@ -104,12 +108,8 @@ class Stubs(unittest.TestCase):
         with tempfile.TemporaryDirectory() as name:
             package = Path(name, "gi", "repository")
             shutil.copytree(STUBS, package)
-            (package / "__init__.pyi").write_text(
-                "from typing import Any\ndef __getattr__(name: str) -> Any: ..."
-            )
-            (package.parent / "__init__.pyi").write_text(
-                "def require_version(name: str, version: str) -> None: ..."
-            )
+            for folder in (package, package.parent):
+                (folder / "__init__.pyi").write_text("def __getattr__(name): ...")
             Path(name, "wrong.py").write_text(
                 "import gi.repository.CuGraphics as Cug\n"
                 "Cug.Buffer.new(Cug.Context.get_default(), 4).read(offset='1')"

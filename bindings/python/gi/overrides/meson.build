@@ -32,6 +32,12 @@ if gtk_dep.found()
                install_tag: 'python-runtime')
 endif
 
+# Once the helper has loaded the library, the typelib finds it too.
+helper_rpath = get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir')
+if build_wheel
+  helper_rpath = '$ORIGIN/../../.cugraphics.mesonpy.libs'
+endif
+
 python_helper = shared_module(
   '_cugraphics',
   python_helper_sources,
@@ -42,6 +48,6 @@ python_helper = shared_module(
   name_suffix: 'abi3.so',
   install: true,
   install_dir: python_overrides_dir,
-  install_rpath: build_wheel or get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'),
+  install_rpath: helper_rpath,
   install_tag: 'python-runtime',
 )

@@ -6,14 +6,22 @@ import atexit
 from gi.overrides import _cugraphics
 
 # A class must be overridden before its subclasses are first looked up.
-from .core import Context, Device, Event, Resource, Stream
+from .core import Context, Device, Event, Resource, Stream, get_driver_version
 
 # isort: split
 
 from . import streams, tasks
 from .arrays import Array, MipmappedArray, Surface, Texture, TextureOptions
 from .buffers import Buffer, MemoryPool, PoolStatistics
-from .compute import Arguments, CompileOptions, Graph, Kernel, Module, Parameter
+from .compute import (
+    Arguments,
+    CompileOptions,
+    Graph,
+    Kernel,
+    Module,
+    Parameter,
+    get_compiler_version,
+)
 from .gl import GLBuffer, GLContext, GLImage, Mapping
 from .pixels import Conversion, Frame
 from .swapchain import Swapchain, SwapchainSlot
@@ -49,6 +57,8 @@ __all__ = [
     "Tensor",
     "Texture",
     "TextureOptions",
+    "get_compiler_version",
+    "get_driver_version",
     "spawn",
 ]
 

@@ -186,3 +186,8 @@ class Texture(CuGraphics.Texture):
         return super().new_for_tensor(
             CuGraphics.Tensor.from_object(tensor), as_options(TextureOptions, options, keywords)
         )
+
+    @classmethod
+    def get_alignment(cls, context: CuGraphics.Context) -> tuple[int, int]:
+        """What the address and the rows of linear memory must be multiples of."""
+        return super().get_alignment(context)[1:]

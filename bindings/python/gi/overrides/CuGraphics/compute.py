@@ -17,7 +17,13 @@ from .classes import describe, implemented_by, override
 from .errors import closed
 from .host import ArrayLike
 from .streams import StreamLike, as_stream, stream_for
-from .values import Shape, as_options
+from .values import Shape, as_options, as_shape
+
+_get_compiler_version = CuGraphics.get_compiler_version
+
+
+def get_compiler_version() -> tuple[int, int]:
+    return _get_compiler_version()[1:]
 
 
 def _each(values: Any) -> Iterable[Any]:
@@ -180,6 +186,17 @@ class Arguments(CuGraphics.Arguments):
             self.set_bytes(index, value)
         else:
             self.set_resource(index, value)
+
+    def set_grid(self, grid: Shape, block: Shape) -> bool:
+        return super().set_grid(as_shape(grid), as_shape(block))
+
+    def set_extent(self, extent: Shape) -> bool:
+        return super().set_extent(as_shape(extent))
+
+    def launch(self, stream: StreamLike = None) -> bool:
+        if (kernel := self.get_kernel()) is None:
+            raise closed(self)
+        return super().launch(as_stream(stream, kernel))
 
     def set_bytes(self, index: SupportsIndex, data: ArrayLike) -> bool:
         return super().set_bytes(index, host.as_gbytes(data))

@@ -14,6 +14,12 @@ from . import frameworks, streams, tasks
 from .classes import Closable, describe, implemented_by, override
 from .streams import StreamLike, as_stream
 
+_get_driver_version = CuGraphics.get_driver_version
+
+
+def get_driver_version() -> tuple[int, int]:
+    return _get_driver_version()[1:]
+
 
 @override
 class Device(CuGraphics.Device):
@@ -27,6 +33,10 @@ class Context(Closable, CuGraphics.Context):
     def new_wrapped(handle: SupportsIndex, owner: object = None) -> Context:
         """Wraps a CUcontext, and holds `owner` for as long as it is used."""
         return _cugraphics.wrap_context(handle, owner)
+
+    def get_memory_info(self) -> tuple[int, int]:
+        """The free and the total bytes."""
+        return super().get_memory_info()[1:]
 
     @contextlib.contextmanager
     def pushed(self) -> Iterator[Self]:
@@ -64,6 +74,11 @@ class Stream(CuGraphics.Stream):
         context = Context.get_default() if context is None else context
         owner = stream if frameworks.keeps_its_handle(stream) else None
         return Stream.new_wrapped(context, streams.get_handle(stream), owner)
+
+    @classmethod
+    def get_priority_range(cls, context: Context) -> tuple[int, int]:
+        """The least and the greatest priority."""
+        return super().get_priority_range(context)[1:]
 
     def __cuda_stream__(self) -> tuple[int, int]:
         return 0, self.get_handle()

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from typing import Any
 
@@ -22,6 +23,13 @@ def make_exportable(array: Any) -> Any:
     if array.requires_grad:
         array = array.detach()
     return array.resolve_conj().resolve_neg() if array.is_conj() or array.is_neg() else array
+
+
+def select_device(array: Any) -> contextlib.AbstractContextManager[object]:
+    """PyTorch exports only from its current device."""
+    if is_torch_tensor(array) and array.get_device() != sys.modules["torch"].cuda.current_device():
+        return sys.modules["torch"].cuda.device_of(array)
+    return contextlib.nullcontext()
 
 
 def get_current_stream(array: Any) -> Any:

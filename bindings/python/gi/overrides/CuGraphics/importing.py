@@ -70,7 +70,8 @@ def _from_dlpack(
 ) -> CuGraphics.Tensor:
     if not _is_capsule(source):
         handle = LEGACY if stream is None else get_handle(stream) or LEGACY
-        source = _request_capsule(frameworks.make_exportable(source), handle)
+        with frameworks.select_device(source):
+            source = _request_capsule(frameworks.make_exportable(source), handle)
     if context is None and stream is not None and not isinstance(stream, CuGraphics.Stream):
         context = _find_context(_cugraphics.get_capsule_address(source))
     return _cugraphics.import_capsule(source, context, as_stream(stream, context))

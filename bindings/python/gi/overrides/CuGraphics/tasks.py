@@ -80,21 +80,35 @@ def stop() -> None:
     _dispatcher.stop()
 
 
-class _Outcome:
+class _Pending(Coroutine[Any, None, Any]):
+    """A call under way. It needs no await to go on, so unlike a native coroutine it never warns."""
+
     def __init__(self, future: Future[Any]) -> None:
-        self.future = future
+        self._future = future
+        self._steps = _wait(future)
 
     def __await__(self) -> Generator[Any, None, Any]:
-        asyncio = sys.modules.get("asyncio")
-        if asyncio is not None and not _stepping.is_active:
-            return (yield from asyncio.wrap_future(self.future).__await__())
-        if not self.future.done():
-            yield self.future
-        return self.future.result()
+        return _wait(self._future)
+
+    def send(self, value: None) -> Any:
+        return self._steps.send(value)
+
+    def throw(self, *exception: Any) -> Any:  # type: ignore[override]
+        self._future.cancel()
+        return self._steps.throw(*exception)
+
+    def close(self) -> None:
+        self._future.cancel()
+        self._steps.close()
 
 
-async def _wait(future: Future[Any]) -> Any:
-    return await _Outcome(future)
+def _wait(future: Future[Any]) -> Generator[Any, None, Any]:
+    asyncio = sys.modules.get("asyncio")
+    if asyncio is not None and not _stepping.is_active:
+        return (yield from asyncio.wrap_future(future).__await__())
+    if not future.done():
+        yield future
+    return future.result()
 
 
 def _settle(future: Future[Any], get_result: Callable[[], Any]) -> None:
@@ -144,7 +158,7 @@ def call(
         end()
         raise
     future.add_done_callback(lambda _: own.cancel())
-    return _wait(future)
+    return _Pending(future)
 
 
 class _Stepping(threading.local):
@@ -186,5 +200,6 @@ def spawn(coroutine: Coroutine[Any, Any, _Result]) -> Future[_Result]:
         source.set_callback(step)
         source.attach(context)
 
+    outcome.add_done_callback(lambda _: schedule() if outcome.cancelled() else None)
     schedule()
     return outcome
