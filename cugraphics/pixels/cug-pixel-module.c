@@ -160,6 +160,23 @@ count_shared_bytes (const CugPixelForm *target)
   return CUG_PIXEL_SHARED_PIECES (n_pieces) * piece_size;
 }
 
+/* A surface is tiled, and is fastest when a warp covers several rows of a tile. Stores along a
+ * single row take up to three times as long. */
+static guint
+choose_block_width (const CugPixelJob *job, guint kernel)
+{
+  const gboolean reads_surface = job->source.place != CUG_PLACE_MEMORY;
+
+  if (kernel == KERNEL_SINGLE || (!reads_surface && job->target.place == CUG_PLACE_MEMORY))
+    return 32;
+  if (kernel == KERNEL_COPY || !reads_surface)
+    return 16;
+  if (job->source.pixel_stride == 16 && job->target.pixel_stride >= 4 &&
+      job->target.form.packing == CUG_PACKING_PACKED)
+    return 4;
+  return job->source.pixel_stride >= 8 || job->target.pixel_stride == 6 ? 8 : 16;
+}
+
 static guint
 divide_up (guint total, guint part)
 {
@@ -199,7 +216,7 @@ cug_pixel_module_launch (const CugPixelModule *self,
       cug_pixel_side_prepare_for_single (&job->target);
     }
 
-  const guint block_width = 32;
+  const guint block_width = choose_block_width (job, kernel);
   const guint block_height = CUG_PIXEL_BLOCK_SIZE / block_width;
   const guint n_block_rows = divide_up (job->height, block_height * kernels[kernel].rows);
   const guint grid_depth = divide_up (n_block_rows, MAX_GRID_HEIGHT);
