@@ -34,7 +34,9 @@ def take(tensor: Cug.Tensor) -> Any:
 
 
 context = Cug.Context.get_default()
-renderer = moderngl.create_context(standalone=True, backend="egl")
+renderer = moderngl.create_context(
+    standalone=True, backend="egl", libgl="libGL.so.1", libegl="libEGL.so.1"
+)
 gl = Cug.GLContext.get_current()
 
 color, depth = renderer.texture(SIZE, 4), renderer.depth_texture(SIZE)

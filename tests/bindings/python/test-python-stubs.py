@@ -119,7 +119,13 @@ class Stubs(unittest.TestCase):
                 "follow_imports = skip\nfollow_imports_for_stubs = True"
             )
             run = subprocess.run(
-                ["mypy", "--no-error-summary", "wrong.py", *EXAMPLES.glob("*.py")],
+                [
+                    "mypy",
+                    "--no-error-summary",
+                    "wrong.py",
+                    *EXAMPLES.glob("*.py"),
+                    *package.glob("Cu*.pyi"),
+                ],
                 cwd=name,
                 capture_output=True,
                 text=True,

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from typing import Any, NamedTuple, TypeAlias
 
@@ -35,11 +36,17 @@ def _name_format(view: memoryview) -> str:
     return f"{kind}{8 * view.itemsize}" if kind else view.format
 
 
-def _from_numpy(array: Any) -> HostArray:
-    if array.dtype.hasobject:
+@functools.lru_cache
+def _get_native(dtype: Any) -> tuple[Any, str]:
+    """NumPy is slow to name a type, the more so with caches that the last upload has emptied."""
+    if dtype.hasobject:
         raise invalid(_("An array of Python objects cannot go to the GPU. Give it a numeric type."))
-    dtype = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
-    return HostArray(array.astype(dtype, order="C", copy=False), dtype.name, array.shape)
+    return dtype if dtype.isnative else dtype.newbyteorder("="), dtype.name
+
+
+def _from_numpy(array: Any) -> HostArray:
+    dtype, name = _get_native(array.dtype)
+    return HostArray(array.astype(dtype, order="C", copy=False), name, array.shape)
 
 
 def _from_buffer(view: memoryview) -> HostArray:
@@ -70,9 +77,13 @@ def _from_protocols(source: Any) -> HostArray:
     return _from_numpy(numpy.from_dlpack(source))
 
 
+def is_numpy_array(source: object) -> bool:
+    return isinstance(source, getattr(sys.modules.get("numpy"), "ndarray", ()))
+
+
 def as_host_array(source: ArrayLike) -> HostArray:
     """Copies only what is not contiguous."""
-    if isinstance(source, getattr(sys.modules.get("numpy"), "ndarray", ())):
+    if is_numpy_array(source):
         return _from_numpy(source)
     if isinstance(source, GLib.Bytes):
         source = source.get_data()
@@ -89,6 +100,7 @@ def as_gbytes(source: ArrayLike) -> GLib.Bytes:
     return _cugraphics.copy_to_gbytes(as_host_array(source).data)
 
 
+@functools.lru_cache
 def check_dtype(name: str, dtype: CuGraphics.DType) -> None:
     """Plain bytes fit any type, and so do the 16-bit integers in which NumPy keeps a bfloat16."""
     wanted = CuGraphics.dtype_get_name(dtype)

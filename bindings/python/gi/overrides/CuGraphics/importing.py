@@ -44,6 +44,8 @@ def _get_dlpack_device(source: Any) -> int | None:
 
 
 def is_on_device(source: ArrayLike) -> bool:
+    if host.is_numpy_array(source):
+        return False
     if isinstance(source, CuGraphics.Buffer | CuGraphics.Tensor):
         return not source.is_pinned()
     if (device := _get_dlpack_device(source)) is not None:
