@@ -133,7 +133,8 @@ exit_in_child (void)
 static void
 test_fork (gconstpointer func)
 {
-  if (!cug_test_in_subprocess ())
+  /* A forked child frees nothing, on purpose. */
+  if (!cug_test_in_subprocess_with ("LSAN_OPTIONS", "detect_leaks=0", ""))
     return;
 
   /* The release thread has work in hand at the fork, and the child has no such thread. */
