@@ -136,6 +136,7 @@ copy_host (CugArray *self,
   return array != NULL && check_size (array, size, error) &&
          cug_work_begin (&work, array->parent.context, stream, CUG_WORK_UNCAPTURABLE, error) &&
          cug_work_use (&work, array, access, error) &&
+         cug_work_prepare_host_copy (&work, NULL, access, size, error) &&
          queue_copy (&work, array, access,
                      describe_packed (array, CU_MEMORYTYPE_HOST, (guintptr) data), error) &&
          (access == CUG_ACCESS_WRITE ? cug_work_finish_upload (&work, data, error)

@@ -45,7 +45,8 @@ set_words (CugWork *work, const CugSpan *span, const void *pattern, gsize width,
 static gboolean
 repeat (CugWork *work, const CugSpan *span, const void *pattern, gsize width, GError **error)
 {
-  if (!cug_work_upload (work, span->address, pattern, width, error))
+  if (!cug_work_prepare_host_copy (work, span->memory, CUG_ACCESS_WRITE, width, error) ||
+      !cug_work_upload (work, span->address, pattern, width, error))
     return FALSE;
   for (gsize done = width; done < span->size; done *= 2)
     if (!CUG_CALL (work->context, error, MemcpyAsync, span->address + done, span->address,

@@ -55,6 +55,7 @@ cug_buffer_write_data (CugBuffer *self,
   return acquire_range (self, CUG_ACCESS_WRITE, offset, to_signed (size), &span, error) &&
          cug_span_begin_work (&span, CUG_ACCESS_WRITE, &work, stream, CUG_WORK_UNCAPTURABLE,
                               error) &&
+         cug_work_prepare_host_copy (&work, span.memory, CUG_ACCESS_WRITE, size, error) &&
          (size == 0 || cug_work_upload (&work, span.address, data, size, error)) &&
          cug_work_end (&work, error);
 }
@@ -86,6 +87,7 @@ download (const CugSpan *span, gpointer data, CugStream *stream, GError **error)
   g_auto (CugWork) work = { 0 };
 
   return cug_span_begin_work (span, CUG_ACCESS_READ, &work, stream, CUG_WORK_UNCAPTURABLE, error) &&
+         cug_work_prepare_host_copy (&work, span->memory, CUG_ACCESS_READ, span->size, error) &&
          (span->size == 0 || cug_work_download (&work, data, span->address, span->size, error)) &&
          cug_work_end (&work, error);
 }

@@ -4,6 +4,24 @@
 
 #include <cugraphics/memory/cug-memory-private.h>
 
+/* The driver takes a smaller upload to the device without waiting for the stream. */
+#define LARGE_UPLOAD ((gsize) 1 << 20)
+
+/* A copy with pageable memory that waits for its stream does so inside the driver's lock, and other
+ * threads can then not even record an event. Waiting beforehand holds up nobody else. */
+gboolean
+cug_work_prepare_host_copy (CugWork *work,
+                            const CugMemory *memory,
+                            CugAccess access,
+                            gsize size,
+                            GError **error)
+{
+  gboolean would_wait =
+      access == CUG_ACCESS_READ || size >= LARGE_UPLOAD || (memory != NULL && memory->is_pinned);
+
+  return !would_wait || cug_work_synchronize (work, error);
+}
+
 gboolean
 cug_work_finish_upload (CugWork *work, gconstpointer data, GError **error)
 {

@@ -59,6 +59,13 @@ gboolean cug_memory_fail_exhausted (CugNativeContext *context, gsize size, GErro
 /* Host memory for a download, or an OUT_OF_MEMORY error where g_malloc() would abort. */
 gpointer cug_host_allocate (gsize size, GError **error);
 
+/* Call before queueing a copy with the caller's memory. @memory is NULL for an array. */
+gboolean cug_work_prepare_host_copy (CugWork *work,
+                                     const CugMemory *memory,
+                                     CugAccess access,
+                                     gsize size,
+                                     GError **error);
+
 /* Uncapturable work that has declared its use of the memory at @address. The upload returns once
  * @data may be reused, the download once it is filled. */
 gboolean cug_work_upload (CugWork *work,

@@ -147,8 +147,7 @@ transfer_strided (CugWork *work,
 {
   if (view->memory->is_pinned)
     {
-      if (!cug_work_synchronize (work, error))
-        return FALSE;
+      /* The stream is idle: a copy with pinned memory always waits. */
       copy_on_host (access, data, &view->layout, cug_address_to_pointer (view->address));
       return TRUE;
     }
@@ -198,7 +197,8 @@ transfer (CugTensor *self,
 
   if (!cug_tensor_acquire (self, access, &view, error) || !check_size (&view.layout, size, error) ||
       !cug_work_begin (&work, view.memory->parent.context, stream, CUG_WORK_UNCAPTURABLE, error) ||
-      !cug_work_use (&work, view.memory, access, error))
+      !cug_work_use (&work, view.memory, access, error) ||
+      !cug_work_prepare_host_copy (&work, view.memory, access, size, error))
     return FALSE;
 
   gboolean ok;

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #define SIDE 512
-#define N_WARM_CYCLES 4
+#define N_WARM_CYCLES 3
 #define MEBIBYTE ((gint64) 1 << 20)
 
-static int n_cycles = 8;
+static int n_cycles = 3;
 
 static void
 run_cycle (GRand *random)

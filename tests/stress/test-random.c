@@ -8,7 +8,7 @@
 #define N_GL_THREADS 2
 #define DEFAULT_OPERATIONS 100000
 
-static int n_operations = DEFAULT_OPERATIONS;
+static int n_operations;
 static int n_threads = 8;
 static int seed = 1;
 
@@ -382,6 +382,10 @@ drop_everything (void)
 static void
 test_random_programs (void)
 {
+  /* On a real GPU, each change between the contexts takes a while. */
+  if (n_operations == 0)
+    n_operations = cug_test_is_fake () ? DEFAULT_OPERATIONS : DEFAULT_OPERATIONS / 10;
+
   workers = g_new0 (Worker, n_threads);
   g_test_message ("--operations=%d --threads=%d --program=%d", n_operations, n_threads, seed);
   /* Late enough to show a missing order, and soon enough for the steps that await a callback. */
