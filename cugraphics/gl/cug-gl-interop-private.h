@@ -26,3 +26,6 @@ gboolean cug_native_gl_context_note_refusal (CugNativeGLContext *self,
 
 /* Logs, once for each context, that its pixels go through host memory because of @verdict. */
 void cug_native_gl_context_log_staging (CugNativeGLContext *self, const GError *verdict);
+
+/* Inside the context. Unlike CUG_RELEASE it tries once: the driver crashes on a second try. */
+void cug_gl_unregister (CugNativeContext *context, CUgraphicsResource registration);

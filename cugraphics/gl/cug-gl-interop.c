@@ -166,7 +166,7 @@ register_sample (CugNativeContext *context)
   CUresult result = CUG_CU (GraphicsGLRegisterImage, &resource, name, GL_RENDERBUFFER,
                             CU_GRAPHICS_REGISTER_FLAGS_NONE);
   if (result == CUDA_SUCCESS)
-    CUG_RELEASE (context, GraphicsUnregisterResource, resource);
+    cug_gl_unregister (context, resource);
   glDeleteRenderbuffers (1, &name);
   return result;
 }
@@ -197,4 +197,11 @@ cug_native_gl_context_log_staging (CugNativeGLContext *self, const GError *verdi
   if (g_atomic_int_compare_and_exchange (&self->has_logged_staging, FALSE, TRUE))
     g_message (_ ("Data between GL and CUDA is staged through host memory, which is slower. %s"),
                verdict->message);
+}
+
+void
+cug_gl_unregister (CugNativeContext *context, CUgraphicsResource registration)
+{
+  if (cug_native_context_check_alive (context, NULL))
+    CUG_CALL (context, NULL, GraphicsUnregisterResource, registration);
 }

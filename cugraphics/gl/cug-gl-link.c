@@ -11,7 +11,7 @@ release_link (CugNative *native)
     return;
   if (self->surface != 0)
     CUG_RELEASE (native->context, SurfObjectDestroy, self->surface);
-  CUG_RELEASE (native->context, GraphicsUnregisterResource, self->registration);
+  cug_gl_unregister (native->context, self->registration);
 }
 
 static gboolean

@@ -181,6 +181,9 @@ run_once (const Entry *entry, CUcontext handle, guint position)
     CUG_TEST_ENTER (handle);
     CUG_TEST_CU (CtxSynchronize);
   }
+  /* Trying this one again would crash the real driver. */
+  if (g_strcmp0 (run.failed_call, "cuGraphicsUnregisterResource") == 0)
+    n_live++;
   /* The driver's thread may still hold a finished wait. */
   for (int i = 0; i < 1000 && cug_test_count_live (FAKE_CUDA_ANY) != n_live; i++)
     cug_test_iterate_for (1);
