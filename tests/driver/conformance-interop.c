@@ -3,6 +3,7 @@
 #include "raw-driver.h"
 
 #include <tests/support/cug-test-gl.h>
+#include <unistd.h>
 
 #define SIDE 8
 #define FLAGS CU_GRAPHICS_REGISTER_FLAGS_SURFACE_LDST
@@ -298,23 +299,7 @@ test_states (void)
 }
 
 static void
-test_unregister_while_mapped (void)
-{
-  /* First, because a subprocess cannot skip. */
-  BEGIN (CORE);
-  if (!cug_test_in_subprocess ())
-    return;
-
-  g_setenv ("FAKE_CUDA_LEAKS", "0", TRUE);
-  raw_enter_primary ();
-  CUgraphicsResource resource = register_image (new_texture (1), GL_TEXTURE_2D);
-
-  CU (GraphicsMapResources, 1, &resource, NULL);
-  GIVES (ALREADY_MAPPED, GraphicsUnregisterResource, resource);
-}
-
-static void
-test_no_gl_context (void)
+test_map_without_gl (void)
 {
   BEGIN (CORE);
   CUgraphicsResource resource = register_image (new_texture (1), GL_TEXTURE_2D);
@@ -322,23 +307,27 @@ test_no_gl_context (void)
   cug_test_gl_clear_current ();
   g_assert_cmpint (ask_for_devices (), ==, CUDA_ERROR_INVALID_GRAPHICS_CONTEXT);
   GIVES (INVALID_GRAPHICS_CONTEXT, GraphicsMapResources, 1, &resource, NULL);
-  GIVES (INVALID_GRAPHICS_CONTEXT, GraphicsUnregisterResource, resource);
   cug_test_gl_make_current (gl);
+  g_assert_cmpint (exchange_byte (resource, 0), ==, 1);
   CU (GraphicsUnregisterResource, resource);
 }
 
+/* Both registrations are left behind, since a second try would crash. */
 static void
-test_unmap_without_gl (void)
+test_refused_unregistering (void)
 {
   BEGIN (CORE);
-  CUgraphicsResource resource = register_image (new_texture (1), GL_TEXTURE_2D);
+  if (!cug_test_in_subprocess ())
+    return;
 
-  CU (GraphicsMapResources, 1, &resource, NULL);
+  CUgraphicsResource mapped = register_image (new_texture (1), GL_TEXTURE_2D);
+  CUgraphicsResource idle = register_image (new_texture (1), GL_TEXTURE_2D);
+
+  CU (GraphicsMapResources, 1, &mapped, NULL);
+  GIVES (ALREADY_MAPPED, GraphicsUnregisterResource, mapped);
   cug_test_gl_clear_current ();
-  GIVES (INVALID_GRAPHICS_CONTEXT, GraphicsUnmapResources, 1, &resource, NULL);
-  cug_test_gl_make_current (gl);
-  GIVES (NOT_MAPPED, GraphicsUnmapResources, 1, &resource, NULL);
-  CU (GraphicsUnregisterResource, resource);
+  GIVES (INVALID_GRAPHICS_CONTEXT, GraphicsUnregisterResource, idle);
+  _exit (g_test_failed ());
 }
 
 static void
@@ -455,9 +444,8 @@ conformance_add_interop_tests (void)
   conformance_add ("/interop/formats-on-gles", test_formats_on_gles);
   conformance_add ("/interop/objects", test_objects);
   conformance_add ("/interop/states", test_states);
-  g_test_add_func ("/interop/unregister-while-mapped", test_unregister_while_mapped);
-  conformance_add ("/interop/no-gl-context", test_no_gl_context);
-  conformance_add ("/interop/unmap-without-gl", test_unmap_without_gl);
+  conformance_add ("/interop/map-without-gl", test_map_without_gl);
+  conformance_add ("/interop/refused-unregistering", test_refused_unregistering);
   conformance_add ("/interop/unrelated-gl-context", test_unrelated_gl_context);
   conformance_add ("/interop/old-storage", test_old_storage);
   conformance_add ("/interop/two-contexts", test_two_contexts);

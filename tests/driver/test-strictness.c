@@ -114,6 +114,27 @@ unregister_after_context (void)
 }
 
 static void
+unregister_again (void)
+{
+  CUgraphicsResource resource = register_texture ();
+
+  CU (GraphicsMapResources, 1, &resource, NULL);
+  GIVES (ALREADY_MAPPED, GraphicsUnregisterResource, resource);
+  CU (GraphicsUnmapResources, 1, &resource, NULL);
+  CU (GraphicsUnregisterResource, resource);
+}
+
+static void
+unmap_without_gl (void)
+{
+  CUgraphicsResource resource = register_texture ();
+
+  CU (GraphicsMapResources, 1, &resource, NULL);
+  cug_test_gl_clear_current ();
+  CU (GraphicsUnmapResources, 1, &resource, NULL);
+}
+
+static void
 unmap_before_use (void)
 {
   CUstream user = raw_new_stream (CU_STREAM_NON_BLOCKING);
@@ -159,6 +180,8 @@ static const Mistake mistakes[] = {
   { "free-before-use", free_before_use, "*cuMemsetD8Async: use after free*" },
   { "call-from-callback", call_from_callback, "*callback must not call the driver*" },
   { "unregister-after-context", unregister_after_context, "*dead handle: the GL registration*" },
+  { "unregister-again", unregister_again, "*cuGraphicsUnregisterResource: double free*" },
+  { "unmap-without-gl", unmap_without_gl, "*cuGraphicsUnmapResources: wrong context*" },
   { "unmap-before-use", unmap_before_use, "*cuMemcpy2DAsync: use after free*not mapped*" },
   { "launch-without-twin", launch_without_twin, "*novel has no host twin*" },
   { "leak", leak, "*live primary context*live event*leaked*" },

@@ -16,6 +16,7 @@ typedef struct
   FakeGLObject gl;
   unsigned access; /* a CUgraphicsMapResourceFlags */
   bool is_mapped;
+  bool was_refused; /* its unregistering */
   uint64_t n_unmaps;
 
   FakeBlock *block; /* held; of a buffer */
@@ -179,6 +180,9 @@ cuGraphicsUnregisterResource (CUgraphicsResource handle)
   FAKE_ENTER (HEALTH);
   FAKE_FIND (Registration, self, REGISTRATION, handle);
   fake_object_check_current (self);
+  if (self->was_refused)
+    fake_abort ("double free: the real driver crashes when a refused call is made again");
+  self->was_refused = true;
   FAKE_REQUIRE (!self->is_mapped, ALREADY_MAPPED);
   FAKE_REQUIRE (fake_gl_is_current (), INVALID_GRAPHICS_CONTEXT);
   fake_gl_object_clear (&self->gl);
@@ -302,8 +306,8 @@ cuGraphicsUnmapResources (unsigned count, CUgraphicsResource *handles, CUstream 
   fake_queue_push (stream, NULL, NULL);
   FAKE_TRY (fake_queue_wait (fake_stream_get_end (stream)));
 
-  /* Without a GL context the call fails, and unmaps all the same. */
-  bool has_gl = fake_gl_is_current ();
+  if (!fake_gl_is_current ())
+    fake_abort ("wrong context: without GL, the real driver fails and can never unregister");
   for (unsigned i = 0; i < count; i++)
     {
       Registration *self = get_registration (handles[i]);
@@ -315,12 +319,12 @@ cuGraphicsUnmapResources (unsigned count, CUgraphicsResource *handles, CUstream 
         {
           g_autoptr (GBytes) fetched = g_steal_pointer (&self->fetched[level]);
 
-          if (has_gl && self->access != CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY &&
+          if (self->access != CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY &&
               fake_gl_object_is_reachable (&self->gl))
             give_back (self, level, fetched);
         }
     }
-  return has_gl ? CUDA_SUCCESS : CUDA_ERROR_INVALID_GRAPHICS_CONTEXT;
+  return CUDA_SUCCESS;
 }
 
 CUresult
