@@ -283,6 +283,16 @@ try_operation (Worker *self, Realm *realm)
   return TRUE;
 }
 
+/* Mesa 22's llvmpipe crashes when one thread reads pixels while another draws, though they share
+ * nothing. So on the fake driver, the GL threads take turns. */
+static GMutexLocker *
+take_turn (gboolean has_gl)
+{
+  static GMutex turn;
+
+  return has_gl && cug_test_is_fake () ? g_mutex_locker_new (&turn) : NULL;
+}
+
 static gpointer
 work (gpointer data)
 {
@@ -299,6 +309,7 @@ work (gpointer data)
   /* Each thread has its share, however slow its operations are. */
   for (; self->n_done < (n_operations + n_threads - 1) / n_threads; self->n_done++)
     {
+      g_autoptr (GMutexLocker) turn = take_turn (has_gl);
       Realm *realm = &realms[draw (self, N_REALMS)];
 
       if (draw (self, rarity) == 0)
@@ -317,6 +328,7 @@ work (gpointer data)
         g_main_context_iteration (main_context, FALSE);
     }
 
+  g_autoptr (GMutexLocker) turn = take_turn (has_gl);
   self->doing = "finish";
   if (has_gl)
     thread_gl_close (&self->gl);
