@@ -60,7 +60,9 @@ classify (CUresult result, const char **cure)
       *cure = _ ("Check nvidia-smi and CUDA_VISIBLE_DEVICES.");
       return CUG_ERROR_NO_DEVICE;
     case CUDA_ERROR_NOT_SUPPORTED:
+#if CUDA_VERSION >= 13000
     case CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER:
+#endif
       *cure = _ ("This needs a newer driver or GPU.");
       return CUG_ERROR_NOT_SUPPORTED;
     case CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED:
