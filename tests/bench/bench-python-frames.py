@@ -35,6 +35,7 @@ FRAMEBUFFER, COLOR_ATTACHMENT, COLOR_BIT, TRIANGLES = 0x8D40, 0x8CE0, 0x4000, 4
 MIN_FILTER, NEAREST, VERTEX, FRAGMENT = 0x2801, 0x2600, 0x8B31, 0x8B30
 VIEWPORT = 64 if MEASURING else 4
 FRAMES = 12
+SLOW_MICROSECONDS = 300_000
 
 gl = GL()
 random = numpy.random.default_rng(1)
@@ -274,7 +275,13 @@ def bench_staged(name, pixels, closing):
 
     ours, plain = Side("read", read), Side("glReadPixels and an upload", read_back)
     draw_into(texture)
-    time_host([ours, plain], 2)
+    # A readback that the driver does in software takes too long to repeat much.
+    first_times = [side.sample(1) for side in (ours, plain)]
+    if MEASURING and max(first_times) > SLOW_MICROSECONDS:
+        for side, first in zip((ours, plain), first_times, strict=True):
+            side.samples = [first, side.sample(1)]
+    else:
+        time_host([ours, plain], 2)
     for tensor in tensors:
         assert_array_equal(tensor.numpy(), pixels)
     report(name, ours, plain, within=1.0)

@@ -2,7 +2,12 @@ python_tests_dir = meson.current_source_dir()
 python_examples_dir = meson.project_source_root() / 'bindings' / 'python' / 'examples'
 python_test_env = {'PYTHONPATH': ':'.join(python_path), 'CUG_TEST_EXAMPLES': python_examples_dir}
 
+python_frameworks = 'python/test-python-frameworks.py'
+
 python_tests = {
+  'cupy': {'script': python_frameworks, 'args': ['WithCuPy']},
+  'jax': {'script': python_frameworks, 'args': ['WithJax']},
+  'torch': {'script': python_frameworks, 'args': ['WithTorch', 'ThroughAModel']},
   'core': {'data': files('python_support.py')},
   'dlpack': {},
   'examples': {
@@ -13,7 +18,6 @@ python_tests = {
     ),
   },
   'exit': {'timeout': 300},
-  'frameworks': {'timeout': 300},
   'gl': {},
   'kernels': {},
   'memory': {},
