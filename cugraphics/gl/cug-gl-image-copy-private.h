@@ -18,3 +18,11 @@ gboolean cug_gl_image_copy_push (CugNativeGLResource *resource,
                                  CugWork *work,
                                  const CugGLBox *box,
                                  GError **error);
+
+/* From a staged image that is not mapped, straight to @target. With no kernel to run, a GPU that
+ * also does the GL need not switch to CUDA. */
+gboolean cug_gl_image_copy_download (CugNativeGLImage *image,
+                                     const CugGLBox *box,
+                                     const CugPlane *target,
+                                     CugNativeStream *stream,
+                                     GError **error);

@@ -148,8 +148,14 @@ copy_array (CugNativeGLImage *image,
   return CUG_CALL (work->context, error, Memcpy3DAsync, &copy, work->handle);
 }
 
+/* To the link's array, or to linear memory at @target unless that is 0. */
 static gboolean
-stage_layer (CugNativeGLImage *image, CugWork *work, const CugGLBox *box, int layer, GError **error)
+stage_layer (CugNativeGLImage *image,
+             CugWork *work,
+             const CugGLBox *box,
+             int layer,
+             CUdeviceptr target,
+             GError **error)
 {
   CugGLLink *link = image->parent.link;
   const CugGLTexels *source = &image->texels;
@@ -177,7 +183,9 @@ stage_layer (CugNativeGLImage *image, CugWork *work, const CugGLBox *box, int la
       guint8 *data = locate_pinned (image, box, layer) + row_size * row;
 
       cug_gl_download (state.features, source->format, &band, data);
-      if (!copy_array (image, work, &band, data, CUG_ACCESS_WRITE, error))
+      if (!(target != 0 ? CUG_CALL (work->context, error, MemcpyAsync, target + row_size * row,
+                                    (guintptr) data, row_size * band.height, work->handle)
+                        : copy_array (image, work, &band, data, CUG_ACCESS_WRITE, error)))
         return FALSE;
     }
   return TRUE;
@@ -195,10 +203,26 @@ cug_gl_image_copy_pull (CugNativeGLResource *resource,
   if (is_staged && !cug_gl_link_begin_upload (resource->link, work, error))
     return FALSE;
   for (int layer = box->z; layer < box->z + box->depth; layer++)
-    if (!(is_staged ? stage_layer (image, work, box, layer, error)
+    if (!(is_staged ? stage_layer (image, work, box, layer, 0, error)
                     : fill_proxy (image, layer, box, error)))
       return FALSE;
   return TRUE;
+}
+
+gboolean
+cug_gl_image_copy_download (CugNativeGLImage *image,
+                            const CugGLBox *box,
+                            const CugPlane *target,
+                            CugNativeStream *stream,
+                            GError **error)
+{
+  g_auto (CugWork) work = { 0 };
+
+  return cug_work_begin_native (&work, stream, CUG_WORK_UNCAPTURABLE, error) &&
+         cug_work_use (&work, target->memory, CUG_ACCESS_WRITE, error) &&
+         cug_gl_link_begin_upload (image->parent.link, &work, error) &&
+         stage_layer (image, &work, box, box->z, target->address, error) &&
+         cug_work_end (&work, error);
 }
 
 static gboolean

@@ -271,7 +271,6 @@ cug_gl_state_prepare_pack (CugGLState *self)
     {
       set_pixel_store (self, GL_PACK_SWAP_BYTES, FALSE);
       set_pixel_store (self, GL_PACK_SKIP_IMAGES, 0);
-      /* With no clamping at all, NVIDIA's GL reads a thousand times as slowly. */
       set_integer (self, apply_clamp, 0, GL_CLAMP_READ_COLOR, GL_FIXED_ONLY);
     }
   disable_srgb_encoding (self);

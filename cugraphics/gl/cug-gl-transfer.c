@@ -14,6 +14,9 @@ cug_gl_prepare_download (CugGLState *state, const CugGLTexels *texels, int layer
       cug_gl_state_restore (state);
       return FALSE;
     }
+
+  /* NVIDIA's GL reads hundreds of times as slowly unless the framebuffer is bound for drawing too. */
+  cug_gl_state_bind_framebuffer (state, GL_DRAW_FRAMEBUFFER, toolkit->read_framebuffer);
   cug_gl_state_prepare_pack (state);
   return TRUE;
 }

@@ -303,5 +303,13 @@ cug_native_gl_image_run (CugNativeGLImage *self,
     .data = plan,
   };
 
+  if (access == CUG_ACCESS_READ && self->parent.link->route == CUG_ROUTE_STAGED &&
+      g_atomic_pointer_get (&self->parent.claim) == NULL)
+    {
+      const CugPlane *target = cug_pixel_plan_get_verbatim_target (plan);
+
+      if (target != NULL)
+        return cug_gl_image_copy_download (self, &job.box, target, stream, error);
+    }
   return cug_native_mapping_run (&self->parent, &job, stream, error);
 }

@@ -79,6 +79,9 @@ gboolean cug_pixel_plan_queue (const CugPixelPlan *self,
                                const CugImageStorage *storage,
                                GError **error);
 
+/* Of a read that only copies the texels, with no gap between rows: where to. Otherwise NULL. */
+const CugPlane *cug_pixel_plan_get_verbatim_target (const CugPixelPlan *self);
+
 void cug_pixel_plan_clear (CugPixelPlan *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (CugPixelPlan, cug_pixel_plan_clear)

@@ -305,11 +305,8 @@ use_picture (CugWork *work, const CugPicture *picture, CugAccess access, GError 
   return TRUE;
 }
 
-gboolean
-cug_pixel_plan_queue (const CugPixelPlan *self,
-                      CugWork *work,
-                      const CugImageStorage *storage,
-                      GError **error)
+static CugPixelJob
+make_job (const CugPixelPlan *self, const CugImageStorage *storage)
 {
   const CugRegion whole = { 0, 0, self->region.width, self->region.height };
   CugPixelJob job = { .width = whole.width, .height = whole.height, .row_step = 1 };
@@ -324,6 +321,32 @@ cug_pixel_plan_queue (const CugPixelPlan *self,
       job.row_step = -1;
     }
   cug_pixel_arithmetic_set (&job, &self->source, &self->target, &self->settings);
+  return job;
+}
+
+const CugPlane *
+cug_pixel_plan_get_verbatim_target (const CugPixelPlan *self)
+{
+  const CugImageFormat *format = &self->source.format;
+  const CugPixelJob job = make_job (self, &(CugImageStorage){ CUG_STORAGE_SURFACE });
+  const gint64 size = job.source.form.size;
+
+  if (job.is_arithmetic || job.steps != 0 || self->settings.flip ||
+      self->target.format.dtype != format->dtype || format->channels != format->stored_channels ||
+      self->target.format.channels != format->channels || self->target.channel_stride != size ||
+      self->target.pixel_stride != size * format->channels ||
+      self->target.planes[0].pitch != self->target.pixel_stride * job.width)
+    return NULL;
+  return &self->target.planes[0];
+}
+
+gboolean
+cug_pixel_plan_queue (const CugPixelPlan *self,
+                      CugWork *work,
+                      const CugImageStorage *storage,
+                      GError **error)
+{
+  CugPixelJob job = make_job (self, storage);
 
   return use_picture (work, &self->source, CUG_ACCESS_READ, error) &&
          use_picture (work, &self->target, CUG_ACCESS_WRITE, error) &&

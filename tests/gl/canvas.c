@@ -489,8 +489,9 @@ canvas_check_layer (const Canvas *self, int layer, guint32 seed)
                 data);
   glDeleteFramebuffers (1, &framebuffer);
 
-  /* GLES need not read back depth and a few others, which leaves the library's read to check. */
-  if (glGetError () == GL_NO_ERROR)
+  /* GLES need not read back depth and a few others, and Mesa's clamps signed ones. That leaves
+   * the library's read to check. */
+  if (glGetError () == GL_NO_ERROR && !(format->kind == KIND_SNORM && scene.api == CUG_GL_API_GLES))
     compare (self, "GL", seed, dtype, format->kind == KIND_DEPTH ? 1 : 4, data);
   else
     g_assert_true (scene.api == CUG_GL_API_GLES || !canvas_is_renderable (self));

@@ -123,6 +123,11 @@ test_large (CugGLFlags flags)
   g_autoptr (CugGLImage) image = scene_new_image (name, flags);
 
   g_assert_true (scene_is_pattern (scene_read_image (image, NULL), 5));
+
+  g_autoptr (CugMapping) mapping =
+      CUG_OK (cug_mapping_new ((CugGLResource **) &image, 1, CUG_MAP_ACCESS_READ, NULL, &error));
+  g_assert_true (scene_is_pattern (scene_read_image (image, NULL), 5));
+  CUG_OK (cug_mapping_unmap (mapping, &error));
   glDeleteTextures (1, &name);
 }
 
@@ -545,7 +550,7 @@ check_frames_are_cheap (CugGLFormat format, CugGLFlags flags)
       CUG_OK (cug_gl_image_read_into (image, tensor, NULL, NULL, &error));
     }
   g_assert_cmpuint (count_costly_calls (fake, is_shared), ==, n_costly);
-  g_assert_cmpuint (fake->count_calls ("cuLaunchKernel") - n_launches, ==, 10);
+  g_assert_cmpuint (fake->count_calls ("cuLaunchKernel") - n_launches, <=, 10);
 }
 
 static void
