@@ -5,7 +5,7 @@ endif
 # Installed, the command is found on the path.
 tool_test = {'depends': cugraphics_tool, 'build_env': {'CUG_TEST_COMMAND': cugraphics_tool.full_path()}}
 
-c_tests += tool_test + {'name': 'demo', 'dependencies': pixbuf_dep, 'env': one_queue}
+c_tests += tool_test + {'name': 'demo', 'dependencies': pixbuf_dep}
 script_tests += tool_test + {'name': 'command', 'interpreter': find_program('python3'),
                              'script': 'test-command.py', 'protocol': 'exitcode', 'display': true,
                              'env': one_queue}
