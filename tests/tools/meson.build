@@ -7,7 +7,6 @@ tool_test = {'depends': cugraphics_tool, 'build_env': {'CUG_TEST_COMMAND': cugra
 
 c_tests += tool_test + {'name': 'demo', 'dependencies': pixbuf_dep}
 script_tests += tool_test + {'name': 'command', 'interpreter': find_program('python3'),
-                             'script': 'test-command.py', 'protocol': 'exitcode', 'display': true,
-                             'env': one_queue}
+                             'script': 'test-command.py', 'protocol': 'exitcode', 'display': true}
 script_tests += {'name': 'bench-runner', 'interpreter': find_program('python3'),
                  'script': 'test-bench-runner.py', 'protocol': 'exitcode', 'install': false}
