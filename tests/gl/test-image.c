@@ -550,7 +550,10 @@ check_frames_are_cheap (CugGLFormat format, CugGLFlags flags)
       CUG_OK (cug_gl_image_read_into (image, tensor, NULL, NULL, &error));
     }
   g_assert_cmpuint (count_costly_calls (fake, is_shared), ==, n_costly);
-  g_assert_cmpuint (fake->count_calls ("cuLaunchKernel") - n_launches, <=, 10);
+
+  /* A staged read that converts nothing needs no kernel. */
+  gboolean reads_verbatim = !is_shared && format == CUG_GL_FORMAT_RGBA8;
+  g_assert_cmpuint (fake->count_calls ("cuLaunchKernel") - n_launches, ==, reads_verbatim ? 5 : 10);
 }
 
 static void
