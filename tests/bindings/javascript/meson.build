@@ -24,6 +24,13 @@ foreach name : ['calls', 'data', 'kernels', 'gl']
     'env': gjs_env + (name == 'data' ? {'MALLOC_PERTURB_': '0'} : {}),
   }
 endforeach
+if is_variable('cugraphics_gtk_gir')
+  script_tests += gjs_test + {
+    'name': 'javascript-gtk',
+    'script': 'javascript/test-gtk.js',
+    'display': true,
+  }
+endif
 
 checked_programs += gjs_run + exit_run + {
   'name': 'javascript-exit',

@@ -5,6 +5,14 @@ c_tests += {
   'name': 'vala',
   'program': executable('bindings-vala', 'test-library.vala', kwargs: vala_program),
 }
+if is_variable('cugraphics_gtk_vala_dep')
+  c_tests += {
+    'name': 'vala-gtk',
+    'program': executable('bindings-vala-gtk', 'test-gtk.vala',
+                          kwargs: vala_program + {'dependencies': cugraphics_gtk_vala_dep}),
+    'display': true,
+  }
+endif
 
 vala_runs = [exit_run + {'name': 'vala-exit', 'source': 'exit-alive.vala'}]
 foreach name, output : example_outputs
