@@ -75,6 +75,7 @@ gtk_dep = dependency('gtk4', version: '>= 4.8', required: get_option('gtk'))
 
 subdir('cugraphics')
 subdir('bindings')
+subdir('docs')
 
 if find_program('msgfmt', required: get_option('nls')).found()
   subdir('po')
@@ -93,6 +94,7 @@ summary(
     'Python': build_python,
     'JavaScript': build_javascript,
     'Vala': build_vapi,
+    'Documentation': build_documentation,
     'Tests': get_option('tests'),
     'Installed tests': get_option('installed_tests'),
   },

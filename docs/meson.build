@@ -1,0 +1,77 @@
+documentation = get_option('documentation').require(build_introspection,
+                                                    error_message: 'it needs introspection')
+gi_docgen = find_program('gi-docgen', required: documentation)
+build_documentation = gi_docgen.found()
+if not build_documentation
+  subdir_done()
+endif
+
+manuals = {
+  package_name: {
+    'gir': cugraphics_gir[0],
+    'description': 'CUDA and CUDA-OpenGL interop as GObjects',
+    'pages': [
+      'getting-started-python.md',
+      'getting-started-c.md',
+      'getting-started-javascript.md',
+      'getting-started-vala.md',
+      'ownership.md',
+      'gl-interop.md',
+      'gl-contexts.md',
+      'swapchain.md',
+      'conversion.md',
+      'kernels.md',
+      'pytorch-and-dlpack.md',
+      'gtk.md',
+      'troubleshooting.md',
+      'migrating.md',
+      'performance.md',
+      'building.md',
+      'architecture.md',
+      'driver-behaviour.md',
+      'contributing.md',
+      'testing.md',
+      'writing-tests.md',
+      'benchmarks.md',
+    ],
+  },
+}
+if gtk_dep.found()
+  manuals += {
+    gtk_package_name: {
+      'gir': cugraphics_gtk_gir[0],
+      'description': 'CUDA tensors in GTK 4 widgets',
+      'pages': [],
+    },
+  }
+endif
+
+foreach name, manual : manuals
+  quoted_pages = []
+  foreach page : manual['pages']
+    quoted_pages += '"' + page + '"'
+  endforeach
+  settings = configure_file(
+    input: 'reference.toml.in',
+    output: name + '.toml',
+    configuration: {
+      'version': meson.project_version(),
+      'description': manual['description'],
+      'pages': ', '.join(quoted_pages),
+    },
+  )
+  common_args = ['--config', settings, '--add-include-path',
+                 fs.parent(cugraphics_gir[0].full_path())]
+
+  reference = custom_target(
+    input: manual['gir'],
+    output: name,
+    command: [gi_docgen, 'generate', '--quiet', '--fatal-warnings', '--no-namespace-dir', common_args,
+              '--content-dir', meson.current_source_dir(), '--output-dir', '@OUTPUT@', '@INPUT@'],
+    depend_files: files(manual['pages'], 'urlmap.js'),
+    install: true,
+    install_dir: get_option('datadir') / 'doc',
+  )
+  test('docs-' + name, gi_docgen, args: ['check', common_args, manual['gir']], depends: reference,
+       suite: 'docs', timeout: 120)
+endforeach

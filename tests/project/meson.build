@@ -1,0 +1,44 @@
+project_env = {
+  'CUG_TEST_BUILD': meson.project_build_root(),
+  'CUG_TEST_TOOLKIT': cuda_root,
+  'CUG_TEST_C': cc.cmd_array()[-1],
+  'PKG_CONFIG_PATH': meson.project_build_root() / 'meson-uninstalled',
+  'XDG_DATA_DIRS': ':'.join(meson.project_build_root() / 'bindings', '/usr/share'),
+}
+project_depends = []
+if build_python
+  project_env += {'CUG_TEST_PYTHON': python.full_path(), 'PYTHONPATH': ':'.join(python_path)}
+  project_depends += python_helper
+endif
+if is_variable('gjs_run')
+  project_env += gjs_run['build_env'] + {'CUG_TEST_JS': gjs.full_path()}
+  project_depends += gjs_run['depends']
+endif
+valac = find_program('valac', required: false)
+if build_vapi and valac.found()
+  project_env += {'CUG_TEST_VALA': valac.full_path()}
+  project_depends += vapis
+endif
+
+project_tests = {
+  'compatibility': {},
+  'guides': {'display': true},
+  'installation': {},
+  'layout': {},
+}
+foreach name, keys : project_tests
+  script_tests += keys + {
+    'name': name,
+    'interpreter': any_python,
+    'script': 'test-' + name + '.py',
+    # The programs are written as a user would, and exit with objects alive.
+    'env': {'FAKE_CUDA_LEAKS': '0'},
+    'build_env': project_env,
+    'depends': project_depends,
+    'install': false,
+    'timeout': 900,
+  }
+endforeach
+
+run_target('update-baselines', command: [any_python, files('test-compatibility.py'), '--update'],
+           env: project_env, depends: test_depends)

@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""What the tests of the source and build trees share."""
+
+import os
+import re
+import subprocess
+import traceback
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CUG_TEST_BUILD", SOURCE / "_build"))
+FENCE = re.compile(r"^```(c|python|js|vala)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+class SkipError(Exception):
+    pass
+
+
+def run(*command, env=None, cwd=None):
+    """Gives the output of a command that must succeed."""
+    result = subprocess.run(
+        [str(each) for each in command],
+        env=os.environ | (env or {}),
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert result.returncode == 0, f"{command}\n{result.stdout}{result.stderr}"
+    assert "CRITICAL" not in result.stderr, result.stderr
+    return result.stdout
+
+
+def find_libraries():
+    """The library and the GIR of each namespace that was built; a GIR may be missing."""
+    for folder, name, namespace in (
+        ("cugraphics", "cugraphics", "CuGraphics"),
+        ("cugraphics/gtk", "cugraphics-gtk", "CuGraphicsGtk"),
+    ):
+        library = BUILD / folder / f"lib{name}-1.0.so.0"
+        if library.exists():
+            yield library, BUILD / folder / f"{namespace}-1.0.gir"
+
+
+def find_public_headers():
+    return [
+        path
+        for path in sorted((SOURCE / "cugraphics").rglob("cug*.h"))
+        if not path.name.endswith("-private.h") and path.parent.name != "kernels"
+    ]
+
+
+def run_program(language, source, folder, env=None):
+    """Builds and runs a program as a user of the language would, and gives its output."""
+    path = folder / f"program.{ {'python': 'py'}.get(language, language) }"
+    path.write_text(source, "utf-8")
+    package = "cugraphics-gtk-1.0" if re.search("CugGtk|cug_gtk", source) else "cugraphics-1.0"
+    tool = os.environ.get(f"CUG_TEST_{language.upper()}")
+    if not tool:
+        raise SkipError(f"this build has no support for {language}")
+
+    if language == "python":
+        return run(tool, path, env=env)
+    if language == "js":
+        return run(tool, "-m", path, env=env)
+    if language == "c":
+        flags = run("pkg-config", "--cflags", "--libs", package, env=env).split()
+        run(tool, "-Wall", "-Werror", path, "-o", folder / "program", *flags, env=env)
+    else:
+        run(tool, "--fatal-warnings", "-X", "-w", "--pkg", package, path, env=env, cwd=folder)
+    return run(folder / "program", env=env)
+
+
+def main(tests):
+    """Runs a dictionary of named functions, and reports in TAP."""
+    print(f"1..{len(tests)}")
+    n_failed = 0
+    for number, (name, test) in enumerate(tests.items(), 1):
+        try:
+            test()
+            print(f"ok {number} {name}", flush=True)
+        except SkipError as reason:
+            print(f"ok {number} {name} # SKIP {reason}", flush=True)
+        except Exception:
+            n_failed += 1
+            print(*(f"# {line}" for line in traceback.format_exc().splitlines()), sep="\n")
+            print(f"not ok {number} {name}", flush=True)
+    raise SystemExit(n_failed > 0)
