@@ -421,6 +421,7 @@ test_buffer (void)
   CU (GraphicsUnregisterResource, resource);
 }
 
+/* It is the last with GL, since the fake driver refuses interop from here on. */
 static void
 test_foreign_gl (void)
 {
@@ -428,9 +429,10 @@ test_foreign_gl (void)
   CUgraphicsResource resource;
 
   cug_test_gl_make_current (gl);
+  g_setenv ("FAKE_CUDA_GL", "foreign", TRUE);
   if (ask_for_devices () == CUDA_SUCCESS)
     {
-      g_test_skip ("Needs Mesa's GL beside the real driver, or FAKE_CUDA_GL=foreign");
+      g_test_skip ("Needs Mesa's GL beside the real driver");
       return;
     }
   g_assert_cmpint (ask_for_devices (), ==, CUDA_ERROR_OPERATING_SYSTEM);

@@ -268,5 +268,10 @@ conformance_add_lifetime_tests (void)
   conformance_add ("/lifetime/pool", test_pool);
   conformance_add ("/lifetime/fork", test_fork);
   g_test_add_func ("/lifetime/primary-reset", test_primary_reset);
-  g_test_add_func ("/lifetime/fault", test_fault);
+}
+
+void
+conformance_add_fault_test (void)
+{
+  g_test_add_func ("/fault/sticks", test_fault);
 }

@@ -11,6 +11,7 @@ c_tests += {
     'conformance-ordering.c',
     'raw-driver.c',
   ),
-  'variants': {'foreign-gl': {'FAKE_CUDA_GL': 'foreign'}},
+  'faults': true,
+  'alone': true,
 }
 c_tests += {'name': 'strictness', 'sources': files('raw-driver.c')}
