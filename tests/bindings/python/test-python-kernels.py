@@ -27,6 +27,10 @@ ECHOED = struct.Struct("?31x q24x Q24x d24x 3f20x if24x Q24x")
 N = 1000
 
 
+class Pair(ctypes.Structure):
+    _fields_ = (("first", ctypes.c_int), ("second", ctypes.c_float))
+
+
 class Launching(Case):
     @classmethod
     def setUpClass(cls):
@@ -75,6 +79,7 @@ class Launching(Case):
             (True, (1, 2, 3), struct.pack("if", 7, 0.5)),
             (numpy.bool_(True), numpy.array([1.0, 2, 3]), record),
             (True, struct.pack("3f", 1, 2, 3), record[()]),
+            (ctypes.c_bool(True), (ctypes.c_float * 3)(1, 2, 3), Pair(7, 0.5)),
         ):
             out.fill(0)
             echo.launch(1, 1, out, flag, -(2**63), numpy.uint64(2**64 - 1), 0.1, vector, pair, None)

@@ -93,7 +93,7 @@ class _Pending(Coroutine[Any, None, Any]):
     def send(self, value: None) -> Any:
         return self._steps.send(value)
 
-    def throw(self, *exception: Any) -> Any:  # type: ignore[override]
+    def throw(self, *exception: Any) -> Any:
         self._future.cancel()
         return self._steps.throw(*exception)
 
