@@ -12,6 +12,9 @@
  * A pool's buffers stay valid after it is closed. On a device without pools, each allocation goes
  * to the driver, and the threshold has no effect.
  *
+ * A few blocks that only the context's own stream has used are kept for the next allocation of the
+ * same size, which then makes no driver call.
+ *
  * ```python
  * pool = Cug.MemoryPool.new(context)
  * buffer = pool.allocate(4096)

@@ -20,6 +20,7 @@ typedef struct
 {
   CugContext *context;
   CugStream *stream;
+  CugMemoryPool *own_pool;
   CugKernel *kernel;
   CugArguments *arguments;
   CugBuffer *x_buffer, *y_buffer;
@@ -183,11 +184,24 @@ allocate_buffer (gpointer data)
 }
 
 static void
+allocate_on_stream (gpointer data)
+{
+  Bench *self = data;
+  CugBuffer *buffer = cug_memory_pool_allocate (self->own_pool, BUFFER_SIZE, self->stream, NULL);
+
+  g_assert_nonnull (buffer);
+  g_object_unref (buffer);
+}
+
+static void
 compare_allocations (Bench *self)
 {
   const CUmemPoolProps properties = { .allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
                                       .location.type = CU_MEM_LOCATION_TYPE_DEVICE };
 
+  g_autoptr (CugMemoryPool) pool = CUG_OK (cug_memory_pool_get_default (self->context, &error));
+
+  self->own_pool = pool;
   settle_and_enter (self);
   CUG_TEST_CU (MemPoolCreate, &self->pool, &properties);
   CUG_TEST_CU (MemPoolSetAttribute, self->pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
@@ -197,9 +211,13 @@ compare_allocations (Bench *self)
   CugBenchSide sides[] = {
     { "driver's pool", allocate_raw, self, settle_and_enter, leave },
     { "Buffer", allocate_buffer, self, settle },
+    { "Buffer", allocate_on_stream, self, settle },
   };
   cug_bench_time_host (sides, G_N_ELEMENTS (sides), 2000);
   cug_bench_report ("allocate and free from C", &sides[1], &sides[0], CUG_BENCH_MARGIN (1));
+  /* No block is kept for another stream, so this shows the cost on top of the driver's. */
+  cug_bench_report ("allocate and free from C, on a stream", &sides[2], &sides[0],
+                    CUG_BENCH_NO_TARGET);
 
   settle_and_enter (self);
   CUG_TEST_CU (MemPoolDestroy, self->pool);
