@@ -7,7 +7,7 @@
 #include <cugraphics/compute/cug-program-private.h>
 
 /* The driver takes an image with no length, so this also checks that none of it is missing. */
-CugProgram *cug_image_parse (GBytes *image, GError **error);
+CugProgram *cug_image_parse (GBytes *bytes, GError **error);
 
 /* Adds the architecture, kernels and variables of @ptx to @program. FALSE if it is no PTX. */
 gboolean cug_ptx_parse (const char *ptx, CugProgram *program);

@@ -96,12 +96,11 @@ void
 cug_native_destroy_later (gpointer native)
 {
   CugNative *self = native;
+  gboolean is_tracked = !g_atomic_int_get (&self->has_escaped);
 
-  if (g_atomic_int_get (&self->has_escaped))
-    cug_release_defer (self);
-  else if (release_in_order (self))
+  if (is_tracked && release_in_order (self))
     free_native (self);
-  else if (!self->klass->release_blocks && cug_native_is_idle (self))
+  else if (is_tracked && !self->klass->release_blocks && cug_native_is_idle (self))
     cug_native_finish (self);
   else
     cug_release_defer (self);

@@ -9,7 +9,7 @@ static const struct
   CugParameterKind kind;
   CugDType dtype;
   guint n_components;
-  gsize size;
+  guint size;
   gboolean is_const;
 } parameters[] = {
 #define ROW(declared, type_name, kind, dtype, ...)                                 \

@@ -124,11 +124,11 @@ run_julia (FakeLaunch *launch)
   for (int y = 0; y < cover_y (launch, INT (2)); y++)
     for (int x = 0; x < cover_x (launch, INT (1)); x++)
       {
-        double complex z = CMPLX (x - INT (1) / 2.0, y - INT (2) / 2.0) * step;
+        double complex z = (x - INT (1) / 2.0 + (y - INT (2) / 2.0) * I) * step;
         int n = 0;
 
         for (; n < 300 && creal (z * conj (z)) < 256; n++)
-          z = z * z + CMPLX (c[0], c[1]);
+          z = z * z + c[0] + c[1] * I;
 
         double depth = n < 300 ? sqrt (fmax (n + 3 - log2 (log2 (cabs (z))), 0)) : 0;
         uint8_t *texel = rgba_texel (launch, x, y);
