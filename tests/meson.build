@@ -114,6 +114,13 @@ foreach suite : suites
       installed_command = [installed_tests_dir / 'with-display'] + installed_command
     endif
 
+    # On a real GPU, a gate holds up other processes, and a fault can harm those that come later.
+    turn = entry.get('alone', false) ? 'alone' : 'parallel'
+    if entry.get('faults', false)
+      turn = 'last'
+    endif
+    is_apart = get_option('test_driver') != 'fake' and turn != 'parallel'
+
     foreach variant, variant_env : {'': {}} + entry.get('variants', {})
       name = variant == '' ? id : id + '-' + variant
       own_env = common_env + entry.get('env', {}) + variant_env
@@ -131,6 +138,8 @@ foreach suite : suites
         args: args,
         env: env,
         depends: [test_depends, entry.get('depends', [])],
+        is_parallel: not is_apart,
+        priority: is_apart and turn == 'last' ? -1 : 0,
         protocol: protocol,
         suite: suite,
         timeout: entry.get('timeout', 120),
@@ -148,6 +157,7 @@ foreach suite : suites
             'command': '\'' + '\' \''.join(['env'] + assignments + installed_command) + '\'',
             'output': protocol == 'tap' ? 'TAP' : 'none',
             'folder': installed_tests_dir,
+            'turn': turn,
             'kind': 'script' in entry ? 'script' : 'gtest',
           },
           install_dir: get_option('datadir') / 'installed-tests' / package_name,

@@ -21,11 +21,11 @@ c_tests += [
   compute_test + {'name': 'arguments', 'data': files('kernels.cu')},
   compute_test + {'name': 'cache'},
   compute_test + {'name': 'compile'},
-  compute_test + {'name': 'graph'},
+  compute_test + {'name': 'graph', 'alone': true},
   compute_test + {'name': 'kernel'},
-  compute_test + {'name': 'launch'},
+  compute_test + {'name': 'launch', 'faults': true},
   compute_test + {'name': 'mapped'},
-  compute_test + {'name': 'module', 'sources': test_fatbin_resource},
+  compute_test + {'name': 'module', 'alone': true, 'sources': test_fatbin_resource},
 ]
 
 # The parsers are private, so these build their own copy.

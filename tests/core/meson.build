@@ -6,13 +6,13 @@ resource_kinds = files('resource-kinds.c')
 
 c_tests += [
   {'name': 'device', 'env': two_gpus},
-  {'name': 'context', 'env': two_gpus + one_queue},
-  {'name': 'stream', 'env': two_gpus},
-  {'name': 'event', 'env': two_gpus},
-  {'name': 'async'},
-  {'name': 'resource', 'sources': resource_kinds, 'variants': no_pools},
-  {'name': 'threads', 'sources': resource_kinds},
-  {'name': 'loss', 'sources': resource_kinds, 'env': one_queue},
+  {'name': 'context', 'alone': true, 'env': two_gpus + one_queue},
+  {'name': 'stream', 'alone': true, 'env': two_gpus},
+  {'name': 'event', 'alone': true, 'env': two_gpus},
+  {'name': 'async', 'alone': true},
+  {'name': 'resource', 'alone': true, 'sources': resource_kinds, 'variants': no_pools},
+  {'name': 'threads', 'alone': true, 'sources': resource_kinds},
+  {'name': 'loss', 'faults': true, 'sources': resource_kinds, 'env': one_queue},
   {'name': 'process', 'sources': resource_kinds, 'env': one_queue},
   {'name': 'foreign-capture', 'sources': resource_kinds, 'variants': no_pools},
 ]

@@ -1,9 +1,9 @@
 c_tests += [
-  {'name': 'pool', 'variants': no_pools},
-  {'name': 'buffer', 'env': two_gpus, 'variants': no_pools},
-  {'name': 'ordering'},
+  {'name': 'pool', 'alone': true, 'variants': no_pools},
+  {'name': 'buffer', 'alone': true, 'env': two_gpus, 'variants': no_pools},
+  {'name': 'ordering', 'alone': true},
   {'name': 'tensor'},
-  {'name': 'dlpack', 'variants': no_pools},
-  {'name': 'array'},
+  {'name': 'dlpack', 'alone': true, 'variants': no_pools},
+  {'name': 'array', 'alone': true},
   {'name': 'texture', 'data': files('texture-kernels.cu')},
 ]

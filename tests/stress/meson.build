@@ -11,12 +11,13 @@ stress_sources = files(
 c_tests += [
   {
     'name': 'random',
+    'alone': true,
     'sources': stress_sources,
     'env': two_gpus,
     'variants': {'no-pools-no-interop': {'FAKE_CUDA_POOLS': '0', 'FAKE_CUDA_GL': 'foreign'}},
     'timeout': 600,
   },
-  {'name': 'cycles', 'env': one_queue},
+  {'name': 'cycles', 'alone': true, 'env': one_queue},
 ]
 
 c_tests += {
