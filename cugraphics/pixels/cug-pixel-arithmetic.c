@@ -183,7 +183,9 @@ choose_steps (const Arithmetic *self)
 
   if (settings->color_map != CUG_COLOR_MAP_AUTO)
     steps |= CUG_STEP_COLOR_MAP;
-  if (self->has_range || settings->scale.n_values != 0 || settings->bias.n_values != 0)
+  /* To the kernels a bool is a byte, which only a step would keep them from copying. */
+  if (self->has_range || settings->scale.n_values != 0 || settings->bias.n_values != 0 ||
+      source->dtype == CUG_DTYPE_BOOL)
     steps |= self->scales_source ? CUG_STEP_SCALE_SOURCE : CUG_STEP_SCALE_TARGET;
   if (source->channels == 4 && settings->alpha == CUG_ALPHA_MODE_PREMULTIPLY)
     steps |= CUG_STEP_PREMULTIPLY;
@@ -267,7 +269,7 @@ set_yuv_matrix (CugPixelYuv *yuv, const CugPicture *frame)
   const double chroma_span = is_full ? 256 * step - 1 : 224 * step;
 
   yuv->luma_scale = (float) (1 / luma_span);
-  yuv->black = (float) (is_full ? 0 : 16 * step);
+  yuv->luma_bias = is_full ? 0 : -16.0F * (float) step * yuv->luma_scale;
   yuv->neutral = (float) (128 * step);
   yuv->red_from_v = (float) (2 * (1 - red) / chroma_span);
   yuv->green_from_u = (float) (-2 * (1 - blue) * blue / green / chroma_span);
@@ -286,8 +288,7 @@ get_number (const End *end)
 static gboolean
 can_keep_bits (const CugPixelJob *job, const Arithmetic *self)
 {
-  if (job->steps & ~(CUG_STEP_MAKE_OPAQUE | CUG_STEP_SWAP) ||
-      self->source.picture->kind == CUG_PICTURE_FRAME)
+  if (job->steps & ~CUG_BIT_STEPS || self->source.picture->kind == CUG_PICTURE_FRAME)
     return FALSE;
   if (self->source.type == self->target.type)
     return TRUE;

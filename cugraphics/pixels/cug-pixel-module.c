@@ -2,6 +2,7 @@
 
 #include <cugraphics/pixels/cug-pixel-module-private.h>
 #include <cugraphics/pixels/cug-pixel-placement-private.h>
+#include <cugraphics/pixels/kernels/cug-pixel-variants.h>
 #include <string.h>
 
 #define MAX_GRID_HEIGHT 65535
@@ -12,28 +13,28 @@ extern const unsigned long long cug_pixel_code[];
 typedef struct
 {
   const char *name;
-  int rows; /* for each thread */
-  CugPixelForm source;
-  CugPixelForm target;
+  CugPixelVariant variant;
 } Kernel;
 
 enum
 {
   KERNEL_SINGLE,
   KERNEL_COPY,
-  KERNEL_ANY_PAIR,
-  FIRST_PAIR_KERNEL,
+  KERNEL_ANY_RUNS,
+  FIRST_VARIANT,
 };
 
-#define PAIR_KERNEL(a, a_channels, a_packing, b, b_channels, b_packing, rows)                     \
-  { G_STRINGIFY (CUG_PIXEL_PAIR_NAME (a, a_channels, a_packing, b, b_channels, b_packing)), rows, \
-    CUG_FORM_##a (a_channels, a_packing), CUG_FORM_##b (b_channels, b_packing) },
+#define VARIANT_KERNEL(...) \
+  { G_STRINGIFY (CUG_VARIANT_NAME (__VA_ARGS__)), CUG_VARIANT (__VA_ARGS__) },
 
-static const Kernel kernels[] = { [KERNEL_SINGLE] = { "cug_pixels_single", 1 },
-                                  [KERNEL_COPY] = { "cug_pixels_copy", CUG_PIXEL_COPY_ROWS },
-                                  [KERNEL_ANY_PAIR] = { "cug_pixels_any_pair",
-                                                        CUG_PIXEL_ANY_PAIR_ROWS },
-                                  CUG_PIXEL_PAIRS (PAIR_KERNEL) };
+// clang-format off
+static const Kernel kernels[] = {
+  [KERNEL_SINGLE] = { "cug_pixels_single" },
+  [KERNEL_COPY] = { "cug_pixels_copy" },
+  [KERNEL_ANY_RUNS] = { "cug_pixels_any_runs" },
+  CUG_PIXEL_VARIANTS (VARIANT_KERNEL)
+};
+// clang-format on
 
 struct _CugPixelModule
 {
@@ -139,13 +140,18 @@ is_plain_copy (const CugPixelJob *job)
 }
 
 static guint
-find_pair_kernel (const CugPixelJob *job)
+find_kernel_for_runs (const CugPixelJob *job)
 {
-  for (guint i = FIRST_PAIR_KERNEL; i < G_N_ELEMENTS (kernels); i++)
-    if (memcmp (&kernels[i].source, &job->source.form, sizeof (CugPixelForm)) == 0 &&
-        memcmp (&kernels[i].target, &job->target.form, sizeof (CugPixelForm)) == 0)
-      return i;
-  return KERNEL_ANY_PAIR;
+  for (guint i = FIRST_VARIANT; i < G_N_ELEMENTS (kernels); i++)
+    {
+      const CugPixelVariant *variant = &kernels[i].variant;
+
+      if (memcmp (&variant->source, &job->source.form, sizeof (CugPixelForm)) == 0 &&
+          memcmp (&variant->target, &job->target.form, sizeof (CugPixelForm)) == 0 &&
+          (job->steps & ~variant->optional_steps) == variant->required_steps)
+        return i;
+    }
+  return KERNEL_ANY_RUNS;
 }
 
 static guint
@@ -206,7 +212,7 @@ cug_pixel_module_launch (const CugPixelModule *self,
   else if (cug_pixel_job_allows_runs (job))
     {
       regroup_into_four_channels (job);
-      kernel = find_pair_kernel (job);
+      kernel = find_kernel_for_runs (job);
       n_columns = job->width / CUG_PIXEL_RUN;
       shared_bytes = count_shared_bytes (&job->target.form);
     }
@@ -218,7 +224,8 @@ cug_pixel_module_launch (const CugPixelModule *self,
 
   const guint block_width = choose_block_width (job, kernel);
   const guint block_height = CUG_PIXEL_BLOCK_SIZE / block_width;
-  const guint n_block_rows = divide_up (job->height, block_height * kernels[kernel].rows);
+  const guint n_block_rows =
+      divide_up (job->height, block_height * (kernel == KERNEL_SINGLE ? 1 : CUG_PIXEL_ROWS));
   const guint grid_depth = divide_up (n_block_rows, MAX_GRID_HEIGHT);
   void *parameters[] = { job };
 

@@ -14,7 +14,8 @@ void cug_pixel_place (CugPixelSide *side,
                       const CugImageStorage *storage,
                       const CugRegion *region);
 
-/* Whether each row of @side starts at a multiple of @size bytes, on a 2D surface or in memory. */
+/* Whether each row of @side starts at a multiple of @size bytes, on a 2D surface or in memory
+ * whose pitch fits 32 bits. */
 gboolean cug_pixel_side_has_aligned_rows (const CugPixelSide *side, int size);
 
 /* Whether the kernels that move runs can take the job. */

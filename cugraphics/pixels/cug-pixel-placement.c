@@ -96,7 +96,7 @@ gboolean
 cug_pixel_side_has_aligned_rows (const CugPixelSide *side, int size)
 {
   if (side->place == CUG_PLACE_MEMORY)
-    return is_aligned (side->address | side->pitch, size);
+    return is_aligned (side->address | side->pitch, size) && side->pitch == (gint32) side->pitch;
   return side->place == CUG_PLACE_SURFACE &&
          is_aligned ((guint64) side->x * get_pixel_size (side), size);
 }

@@ -45,6 +45,7 @@ kernel_files = files(
   'kernels/cug-pixel-runs.h',
   'kernels/cug-pixel-single.h',
   'kernels/cug-pixel-values.h',
+  'kernels/cug-pixel-variants.h',
   'kernels/cug-pixel-words.h',
 )
 kernel_copies = []

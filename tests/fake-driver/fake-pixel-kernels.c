@@ -74,6 +74,12 @@ trade_pieces (CugThread thread,
   *step = 1;
 }
 
+CUG_PIXEL_FUNC uint64_t
+add_product (uint64_t address, int32_t a, int32_t b)
+{
+  return address + (uint64_t) ((int64_t) a * b);
+}
+
 CUG_PIXEL_FUNC uint32_t
 pick_bytes (uint32_t low, uint32_t high, uint32_t selector)
 {
@@ -83,6 +89,12 @@ pick_bytes (uint32_t low, uint32_t high, uint32_t selector)
   for (int i = 0; i < 4; i++)
     result |= (uint32_t) (bytes >> (8 * (selector >> (4 * i) & 7)) & 0xff) << (8 * i);
   return result;
+}
+
+CUG_PIXEL_FUNC uint32_t
+join_halves (uint32_t low, uint32_t high)
+{
+  return (low & 0xffff) | high << 16;
 }
 
 typedef union
@@ -186,54 +198,38 @@ for_each_thread (FakeLaunch *launch, void (*run) (CugThread thread, const CugPix
            &FAKE_PARAMETER (launch, 0, CugPixelJob));
 }
 
-/* One copy of the code serves every pair, which keeps the build short. */
-G_GNUC_NO_INLINE static void
-convert_pair (CugThread thread,
-              const CugPixelJob *job,
-              CugPixelForm source,
-              CugPixelForm target,
-              int n_rows)
+/* One copy of the code serves every variant, which keeps the build short. */
+__attribute__ ((noinline)) static void
+convert_variant (CugThread thread, const CugPixelJob *job, const CugPixelVariant *variant)
 {
-  convert_runs (thread, job, source, target, n_rows);
-}
-
-static void
-convert_any_pair (CugThread thread, const CugPixelJob *job)
-{
-  convert_pair (thread, job, job->source.form, job->target.form, CUG_PIXEL_ANY_PAIR_ROWS);
+  convert_runs (thread, job, *variant);
 }
 
 #define DEFINE_TWIN(name, run) \
   static void name (FakeLaunch *launch) { for_each_thread (launch, run); }
 
-#define DEFINE_PAIR_TWIN_NAMED(name, source, target, rows)                          \
-  static void G_PASTE (name, _thread) (CugThread thread, const CugPixelJob *job)    \
-  {                                                                                 \
-    convert_pair (thread, job, (CugPixelForm) source, (CugPixelForm) target, rows); \
-  }                                                                                 \
-  DEFINE_TWIN (name, G_PASTE (name, _thread))
-
-#define DEFINE_PAIR_TWIN(a, a_channels, a_packing, b, b_channels, b_packing, rows)      \
-  DEFINE_PAIR_TWIN_NAMED (CUG_PIXEL_PAIR_NAME (a, a_channels, a_packing, b, b_channels, \
-                                               b_packing),                              \
-                          CUG_FORM_##a (a_channels, a_packing),                         \
-                          CUG_FORM_##b (b_channels, b_packing), rows)
+#define DEFINE_VARIANT_TWIN(...)                                                         \
+  static void G_PASTE (CUG_VARIANT_NAME (__VA_ARGS__), _thread) (CugThread thread,       \
+                                                                 const CugPixelJob *job) \
+  {                                                                                      \
+    convert_variant (thread, job, &(CugPixelVariant) CUG_VARIANT (__VA_ARGS__));         \
+  }                                                                                      \
+  DEFINE_TWIN (CUG_VARIANT_NAME (__VA_ARGS__), G_PASTE (CUG_VARIANT_NAME (__VA_ARGS__), _thread))
 
 DEFINE_TWIN (cug_pixels_single, convert_single)
 DEFINE_TWIN (cug_pixels_copy, copy_rows)
-DEFINE_TWIN (cug_pixels_any_pair, convert_any_pair)
-CUG_PIXEL_PAIRS (DEFINE_PAIR_TWIN)
+DEFINE_TWIN (cug_pixels_any_runs, convert_any_runs)
+CUG_PIXEL_VARIANTS (DEFINE_VARIANT_TWIN)
 
 #define TWIN(function) { G_STRINGIFY (function), function, { sizeof (CugPixelJob) } },
-#define PAIR_TWIN(a, a_channels, a_packing, b, b_channels, b_packing, rows) \
-  TWIN (CUG_PIXEL_PAIR_NAME (a, a_channels, a_packing, b, b_channels, b_packing))
+#define VARIANT_TWIN(...) TWIN (CUG_VARIANT_NAME (__VA_ARGS__))
 
 // clang-format off
 const FakeTwin fake_pixel_twins[] = {
   TWIN (cug_pixels_single)
   TWIN (cug_pixels_copy)
-  TWIN (cug_pixels_any_pair)
-  CUG_PIXEL_PAIRS (PAIR_TWIN)
+  TWIN (cug_pixels_any_runs)
+  CUG_PIXEL_VARIANTS (VARIANT_TWIN)
   { NULL },
 };
 // clang-format on

@@ -4,6 +4,8 @@
 
 #include "pixel-case.h"
 
+#include <cugraphics/pixels/kernels/cug-pixel-variants.h>
+
 #define N_RANDOM_CASES 1500
 
 static const CugDType dtypes[] = {
@@ -153,6 +155,51 @@ test_color_maps (void)
     }
 }
 
+static Side
+side_for_form (CugPixelForm form, gboolean prefers_image)
+{
+  Side side = { SIDE_TENSOR, CUG_DTYPE_FLOAT32, form.channels, CUG_LAYOUT_HWC };
+
+  if (form.packing >= CUG_PACKING_NV12)
+    return side_for_frame (form.packing - CUG_PACKING_NV12, CUG_COLOR_SPACE_BT709);
+  if (form.number == CUG_NUMBER_UNORM)
+    side.dtype = form.size == 1 ? CUG_DTYPE_UINT8 : CUG_DTYPE_UINT16;
+  else if (form.size == 2)
+    side.dtype = form.number == CUG_NUMBER_HALF ? CUG_DTYPE_FLOAT16 : CUG_DTYPE_BFLOAT16;
+
+  if (form.packing == CUG_PACKING_PLANAR)
+    side.layout = CUG_LAYOUT_CHW;
+  else if (prefers_image && form.channels != 3 && side.dtype != CUG_DTYPE_BFLOAT16)
+    side.kind = SIDE_SURFACE;
+  return side;
+}
+
+#define LIST_VARIANT(...) CUG_VARIANT (__VA_ARGS__),
+
+/* A case for each kernel that serves one kind of conversion, without and with its optional steps. */
+static void
+test_variants (void)
+{
+  static const CugPixelVariant variants[] = { CUG_PIXEL_VARIANTS (LIST_VARIANT) };
+
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS (variants); i++)
+    {
+      const CugPixelVariant *variant = &variants[i / 2];
+      const guint steps = variant->required_steps | (i % 2 ? variant->optional_steps : 0);
+      PixelCase test = { side_for_form (variant->source, i % 2),
+                         side_for_form (variant->target, i % 2 == 0), 140, 19 };
+
+      test.order = steps & CUG_STEP_SWAP ? CUG_CHANNEL_ORDER_BGR : CUG_CHANNEL_ORDER_RGB;
+      test.color_map = steps & CUG_STEP_COLOR_MAP ? CUG_COLOR_MAP_PLASMA : CUG_COLOR_MAP_AUTO;
+      if (steps & CUG_STEP_SCALE_SOURCE)
+        test.scale = (CugChannelValues){ 1, { 0.75 } };
+      if (steps & (CUG_STEP_PREMULTIPLY | CUG_STEP_UNPREMULTIPLY))
+        test.alpha = steps & CUG_STEP_PREMULTIPLY ? CUG_ALPHA_MODE_PREMULTIPLY
+                                                  : CUG_ALPHA_MODE_UNPREMULTIPLY;
+      pixel_case_check (stream, &test);
+    }
+}
+
 /* More rows than one dimension of a grid can count. */
 static void
 test_tall (void)
@@ -269,6 +316,7 @@ main (int argc, char **argv)
   g_test_add_func ("/pixels/matrix/frames", test_frames);
   g_test_add_func ("/pixels/matrix/alpha", test_alpha);
   g_test_add_func ("/pixels/matrix/color-maps", test_color_maps);
+  g_test_add_func ("/pixels/matrix/variants", test_variants);
   g_test_add_func ("/pixels/matrix/tall", test_tall);
   g_test_add_func ("/pixels/matrix/random", test_random);
   return g_test_run ();

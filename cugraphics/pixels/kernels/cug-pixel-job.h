@@ -7,9 +7,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The fast kernels move runs of this many pixels along a row. */
+/* The fast kernels move runs of this many pixels along a row; a thread takes one in a few rows. */
 #define CUG_PIXEL_RUN 4
-#define CUG_PIXEL_MAX_ROWS 4
+#ifndef CUG_PIXEL_ROWS
+#define CUG_PIXEL_ROWS 2
+#endif
 #define CUG_PIXEL_BLOCK_SIZE 128
 #define CUG_PIXEL_WIDEST_ACCESS 16
 
@@ -70,7 +72,7 @@ typedef struct
   uint64_t addresses[2]; /* of the planes after the first */
   int64_t pitches[2];
   float luma_scale;
-  float black;
+  float luma_bias;
   float neutral;
   float red_from_v;
   float green_from_u;
@@ -91,6 +93,9 @@ typedef enum
   CUG_STEP_SWAP = 1 << 7,
 } CugPixelStep;
 
+/* The steps that can work on bits, of any type. */
+#define CUG_BIT_STEPS (CUG_STEP_SATURATE | CUG_STEP_MAKE_OPAQUE | CUG_STEP_SWAP)
+
 typedef struct
 {
   CugPixelSide source;
@@ -100,7 +105,7 @@ typedef struct
   int32_t height;
   int32_t row_step; /* through the source: 1 or -1 */
 
-  /* Whether values travel as floats. Otherwise they keep their bits. */
+  /* Whether values travel as floats, as they do between two types. Otherwise they keep their bits. */
   int32_t is_arithmetic;
   uint32_t steps;
 
@@ -119,50 +124,6 @@ typedef struct
   int64_t target_lowest;
   int64_t target_highest;
 } CugPixelJob;
-
-// clang-format off
-#define CUG_FORM_u8(channels, packing) { CUG_NUMBER_UNORM, 1, channels, CUG_PACKING_##packing }
-#define CUG_FORM_u16(channels, packing) { CUG_NUMBER_UNORM, 2, channels, CUG_PACKING_##packing }
-#define CUG_FORM_f16(channels, packing) { CUG_NUMBER_HALF, 2, channels, CUG_PACKING_##packing }
-#define CUG_FORM_bf16(channels, packing) { CUG_NUMBER_BFLOAT, 2, channels, CUG_PACKING_##packing }
-#define CUG_FORM_f32(channels, packing) { CUG_NUMBER_FLOAT, 4, channels, CUG_PACKING_##packing }
-
-#define CUG_PIXEL_BOTH_WAYS(X, a, a_channels, a_packing, b, b_channels, b_packing, rows) \
-  X (a, a_channels, a_packing, b, b_channels, b_packing, rows) \
-  X (b, b_channels, b_packing, a, a_channels, a_packing, rows)
-
-/* The pairs of forms that have a kernel of their own, with the rows that a thread takes. They move
- * so few bytes a pixel that the branches of the kernel for any pair would show.
- * X (source type, channels, packing, target type, channels, packing, rows) */
-#define CUG_PIXEL_PAIRS(X) \
-  X (u8, 4, PACKED, u8, 4, PACKED, CUG_ROWS_A) \
-  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, u8, 3, PACKED, CUG_ROWS_A) \
-  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, u8, 3, PLANAR, CUG_ROWS_A) \
-  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, u8, 4, PLANAR, CUG_ROWS_A) \
-  CUG_PIXEL_BOTH_WAYS (X, u8, 3, PACKED, u8, 3, PLANAR, CUG_ROWS_A) \
-  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, f16, 3, PLANAR, CUG_ROWS_B) \
-  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, f16, 4, PACKED, CUG_ROWS_B) \
-  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, bf16, 3, PACKED, CUG_ROWS_B) \
-  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, f32, 3, PLANAR, CUG_ROWS_B) \
-  CUG_PIXEL_BOTH_WAYS (X, u8, 4, PACKED, f32, 4, PACKED, CUG_ROWS_B) \
-  CUG_PIXEL_BOTH_WAYS (X, u8, 3, PACKED, f16, 3, PLANAR, CUG_ROWS_B) \
-  X (u8, 1, PACKED, u8, 4, PACKED, CUG_ROWS_A) \
-  X (f32, 1, PACKED, u8, 4, PACKED, CUG_ROWS_A) \
-  X (u8, 3, NV12, u8, 4, PACKED, CUG_ROWS_A) \
-  X (u8, 3, I420, u8, 4, PACKED, CUG_ROWS_A) \
-  X (u16, 3, P010, u8, 4, PACKED, CUG_ROWS_A) \
-  X (u8, 3, YUY2, u8, 4, PACKED, CUG_ROWS_A)
-
-#define CUG_PIXEL_PAIR_NAME(a, a_channels, a_packing, b, b_channels, b_packing) \
-  cug_pixels_##a##x##a_channels##_##a_packing##_to_##b##x##b_channels##_##b_packing
-// clang-format on
-
-#ifndef CUG_ROWS_A
-#define CUG_ROWS_A 4
-#define CUG_ROWS_B 2
-#define CUG_PIXEL_COPY_ROWS 2
-#define CUG_PIXEL_ANY_PAIR_ROWS 2
-#endif
 
 #ifdef __CUDACC__
 #define CUG_PIXEL_FUNC static __device__ __forceinline__

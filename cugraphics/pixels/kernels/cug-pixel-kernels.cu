@@ -141,10 +141,28 @@ trade_pieces (CugThread thread,
   *step = thread.n_lanes;
 }
 
+/* Left to itself, the compiler multiplies in 64 bits, which takes five instructions. */
+CUG_PIXEL_FUNC uint64_t
+add_product (uint64_t address, int32_t a, int32_t b)
+{
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(address) : "r"(a), "r"(b));
+  return address;
+}
+
 CUG_PIXEL_FUNC uint32_t
 pick_bytes (uint32_t low, uint32_t high, uint32_t selector)
 {
   return __byte_perm (low, high, selector);
+}
+
+/* In this form, the assembler converts two floats to halves in one instruction. */
+CUG_PIXEL_FUNC uint32_t
+join_halves (uint32_t low, uint32_t high)
+{
+  uint32_t word;
+
+  asm("mov.b32 %0, { %1, %2 };" : "=r"(word) : "h"((uint16_t) low), "h"((uint16_t) high));
+  return word;
 }
 
 CUG_PIXEL_FUNC float
@@ -171,11 +189,9 @@ float_from_half (uint32_t bits)
 CUG_PIXEL_FUNC uint32_t
 float_to_half (float value)
 {
-  uint32_t bits;
+  uint16_t bits;
 
-  asm("{ .reg .b16 half; cvt.rn.f16.f32 half, %1; mov.b32 %0, { half, half }; }"
-      : "=r"(bits)
-      : "f"(value));
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
   return bits;
 }
 
@@ -238,16 +254,12 @@ CUG_KERNEL (cug_pixels_single) { convert_single (get_thread (), &job); }
 
 CUG_KERNEL (cug_pixels_copy) { copy_rows (get_thread (), &job); }
 
-CUG_KERNEL (cug_pixels_any_pair)
-{
-  convert_runs (get_thread (), &job, job.source.form, job.target.form, CUG_PIXEL_ANY_PAIR_ROWS);
-}
+CUG_KERNEL (cug_pixels_any_runs) { convert_any_runs (get_thread (), &job); }
 
-#define CUG_PAIR_KERNEL(a, a_channels, a_packing, b, b_channels, b_packing, rows)       \
-  CUG_KERNEL (CUG_PIXEL_PAIR_NAME (a, a_channels, a_packing, b, b_channels, b_packing)) \
-  {                                                                                     \
-    convert_runs (get_thread (), &job, CUG_FORM_##a (a_channels, a_packing),            \
-                  CUG_FORM_##b (b_channels, b_packing), rows);                          \
+#define CUG_VARIANT_KERNEL(...)                                    \
+  CUG_KERNEL (CUG_VARIANT_NAME (__VA_ARGS__))                      \
+  {                                                                \
+    convert_runs (get_thread (), &job, CUG_VARIANT (__VA_ARGS__)); \
   }
 
-CUG_PIXEL_PAIRS (CUG_PAIR_KERNEL)
+CUG_PIXEL_VARIANTS (CUG_VARIANT_KERNEL)

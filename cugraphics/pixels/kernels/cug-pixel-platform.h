@@ -47,8 +47,13 @@ CUG_PIXEL_FUNC void trade_pieces (CugThread thread,
                                   int *first,
                                   int *step);
 
+CUG_PIXEL_FUNC uint64_t add_product (uint64_t address, int32_t a, int32_t b);
+
 /* Each nibble of @selector picks one of the eight bytes. */
 CUG_PIXEL_FUNC uint32_t pick_bytes (uint32_t low, uint32_t high, uint32_t selector);
+
+/* The lower 16 bits of each. */
+CUG_PIXEL_FUNC uint32_t join_halves (uint32_t low, uint32_t high);
 
 CUG_PIXEL_FUNC float float_from_bits (uint32_t bits);
 CUG_PIXEL_FUNC uint32_t float_to_bits (float value);

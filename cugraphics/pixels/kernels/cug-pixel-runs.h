@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "cug-pixel-variants.h"
 #include "cug-pixel-words.h"
 
 #define CUG_RUN_WORDS (4 * CUG_PIXEL_RUN)
@@ -23,16 +24,15 @@ load_runs (CugThread thread,
            const CugPixelJob *job,
            int place,
            int pixel_size,
-           int n_rows,
            uint32_t words[][CUG_RUN_WORDS])
 {
   const int piece_size = CUG_PIXEL_PIECE_SIZE (pixel_size);
-  const int offset = get_source_column (thread, job) * pixel_size;
+  const uint32_t offset = get_source_column (thread, job) * pixel_size;
 
-  CUG_FOR (row, n_rows)
+  CUG_FOR (row, CUG_PIXEL_ROWS)
     CUG_FOR (piece, CUG_PIXEL_RUN * pixel_size / piece_size)
-      load_from_row (thread, &job->source, place, offset + piece * piece_size,
-                     get_source_row (thread, job, n_rows, row), piece_size,
+      load_from_row (thread, &job->source, place, (int64_t) offset + piece * piece_size,
+                     get_source_row (thread, job, CUG_PIXEL_ROWS, row), piece_size,
                      &words[row][piece * piece_size / 4]);
 }
 
@@ -41,17 +41,16 @@ read_packed_runs (CugThread thread,
                   const CugPixelJob *job,
                   int size,
                   int channels,
-                  int n_rows,
                   CugPixel *pixels)
 {
-  uint32_t words[CUG_PIXEL_MAX_ROWS][CUG_RUN_WORDS];
+  uint32_t words[CUG_PIXEL_ROWS][CUG_RUN_WORDS];
 
   if (channels != 3 && job->source.place != CUG_PLACE_MEMORY)
-    load_runs (thread, job, CUG_PLACE_SURFACE, size * channels, n_rows, words);
+    load_runs (thread, job, CUG_PLACE_SURFACE, size * channels, words);
   else
-    load_runs (thread, job, CUG_PLACE_MEMORY, size * channels, n_rows, words);
+    load_runs (thread, job, CUG_PLACE_MEMORY, size * channels, words);
 
-  CUG_FOR (i, n_rows * CUG_PIXEL_RUN)
+  CUG_FOR (i, CUG_PIXEL_ROWS * CUG_PIXEL_RUN)
     CUG_FOR (c, channels)
       pixels[i].channels[c] =
           get_element (words[i / CUG_PIXEL_RUN], size, i % CUG_PIXEL_RUN * channels + c);
@@ -62,22 +61,21 @@ read_planar_runs (CugThread thread,
                   const CugPixelJob *job,
                   int size,
                   int channels,
-                  int n_rows,
                   CugPixel *pixels)
 {
   const CugPixelSide *side = &job->source;
   const int offset = get_source_column (thread, job) * size;
-  uint32_t words[CUG_PIXEL_MAX_ROWS][4][CUG_PIXEL_RUN] = { { { 0 } } };
+  uint32_t words[CUG_PIXEL_ROWS][4][CUG_PIXEL_RUN] = { { { 0 } } };
 
-  CUG_FOR (row, n_rows)
+  CUG_FOR (row, CUG_PIXEL_ROWS)
     CUG_FOR (c, 4)
       if (c < 2 || c < channels)
         load_memory (thread,
                      get_address (side->address, side->pitch, offset + c * side->channel_stride,
-                                  get_source_row (thread, job, n_rows, row)),
+                                  get_source_row (thread, job, CUG_PIXEL_ROWS, row)),
                      CUG_PIXEL_RUN * size, words[row][c]);
 
-  CUG_FOR (i, n_rows * CUG_PIXEL_RUN)
+  CUG_FOR (i, CUG_PIXEL_ROWS * CUG_PIXEL_RUN)
     CUG_FOR (c, 4)
       pixels[i].channels[c] = get_element (words[i / CUG_PIXEL_RUN][c], size, i % CUG_PIXEL_RUN);
 }
@@ -87,54 +85,49 @@ read_sized_runs (CugThread thread,
                  const CugPixelJob *job,
                  CugPixelForm form,
                  int size,
-                 int n_rows,
                  CugPixel *pixels)
 {
   if (form.packing == CUG_PACKING_PLANAR)
-    read_planar_runs (thread, job, size, form.channels, n_rows, pixels);
+    read_planar_runs (thread, job, size, form.channels, pixels);
   else if (form.channels == 4)
-    read_packed_runs (thread, job, size, 4, n_rows, pixels);
+    read_packed_runs (thread, job, size, 4, pixels);
   else if (form.channels == 3)
-    read_packed_runs (thread, job, size, 3, n_rows, pixels);
+    read_packed_runs (thread, job, size, 3, pixels);
   else if (form.channels == 2)
-    read_packed_runs (thread, job, size, 2, n_rows, pixels);
+    read_packed_runs (thread, job, size, 2, pixels);
   else
-    read_packed_runs (thread, job, size, 1, n_rows, pixels);
+    read_packed_runs (thread, job, size, 1, pixels);
 }
 
 CUG_PIXEL_FUNC void
-read_yuv_runs (CugThread thread, const CugPixelJob *job, int packing, int n_rows, CugPixel *pixels)
+read_yuv_runs (CugThread thread, const CugPixelJob *job, int packing, CugPixel *pixels)
 {
-  CUG_FOR (row, n_rows)
+  CUG_FOR (row, CUG_PIXEL_ROWS)
     read_yuv (thread, job, packing, get_source_column (thread, job),
-              get_source_row (thread, job, n_rows, row), pixels + (intptr_t) row * CUG_PIXEL_RUN,
-              CUG_PIXEL_RUN);
+              get_source_row (thread, job, CUG_PIXEL_ROWS, row),
+              pixels + (intptr_t) row * CUG_PIXEL_RUN, CUG_PIXEL_RUN);
 }
 
 CUG_PIXEL_FUNC void
-read_runs (CugThread thread,
-           const CugPixelJob *job,
-           CugPixelForm form,
-           int n_rows,
-           CugPixel *pixels)
+read_runs (CugThread thread, const CugPixelJob *job, CugPixelForm form, CugPixel *pixels)
 {
   if (form.packing < CUG_PACKING_NV12)
     {
       if (form.size == 1)
-        read_sized_runs (thread, job, form, 1, n_rows, pixels);
+        read_sized_runs (thread, job, form, 1, pixels);
       else if (form.size == 2)
-        read_sized_runs (thread, job, form, 2, n_rows, pixels);
+        read_sized_runs (thread, job, form, 2, pixels);
       else
-        read_sized_runs (thread, job, form, 4, n_rows, pixels);
+        read_sized_runs (thread, job, form, 4, pixels);
     }
   else if (form.packing == CUG_PACKING_NV12)
-    read_yuv_runs (thread, job, CUG_PACKING_NV12, n_rows, pixels);
+    read_yuv_runs (thread, job, CUG_PACKING_NV12, pixels);
   else if (form.packing == CUG_PACKING_I420)
-    read_yuv_runs (thread, job, CUG_PACKING_I420, n_rows, pixels);
+    read_yuv_runs (thread, job, CUG_PACKING_I420, pixels);
   else if (form.packing == CUG_PACKING_P010)
-    read_yuv_runs (thread, job, CUG_PACKING_P010, n_rows, pixels);
+    read_yuv_runs (thread, job, CUG_PACKING_P010, pixels);
   else
-    read_yuv_runs (thread, job, CUG_PACKING_YUY2, n_rows, pixels);
+    read_yuv_runs (thread, job, CUG_PACKING_YUY2, pixels);
 }
 
 CUG_PIXEL_FUNC void
@@ -142,7 +135,6 @@ write_packed_runs (CugThread thread,
                    const CugPixelJob *job,
                    int size,
                    int channels,
-                   int n_rows,
                    const CugPixel *pixels)
 {
   const CugPixelSide *side = &job->target;
@@ -151,9 +143,9 @@ write_packed_runs (CugThread thread,
   const int n_pieces = CUG_PIXEL_RUN * pixel_size / piece_size;
   const int block_offset = (thread.x - thread.lane) * CUG_PIXEL_RUN * pixel_size;
 
-  CUG_FOR (row, n_rows)
+  CUG_FOR (row, CUG_PIXEL_ROWS)
     {
-      const int y = get_row (thread, n_rows, row);
+      const int y = get_row (thread, CUG_PIXEL_ROWS, row);
       uint32_t elements[CUG_RUN_WORDS];
       uint32_t words[CUG_RUN_WORDS];
       int first = thread.lane;
@@ -189,15 +181,14 @@ write_planar_runs (CugThread thread,
                    const CugPixelJob *job,
                    int size,
                    int channels,
-                   int n_rows,
                    const CugPixel *pixels)
 {
   const CugPixelSide *side = &job->target;
   const int offset = thread.x * CUG_PIXEL_RUN * size;
 
-  CUG_FOR (row, n_rows)
+  CUG_FOR (row, CUG_PIXEL_ROWS)
     {
-      const int y = get_row (thread, n_rows, row);
+      const int y = get_row (thread, CUG_PIXEL_ROWS, row);
 
       if (y >= job->height || offset >= job->width * size)
         continue;
@@ -226,39 +217,45 @@ write_sized_runs (CugThread thread,
                   const CugPixelJob *job,
                   CugPixelForm form,
                   int size,
-                  int n_rows,
                   const CugPixel *pixels)
 {
   if (form.packing == CUG_PACKING_PLANAR)
-    write_planar_runs (thread, job, size, form.channels, n_rows, pixels);
+    write_planar_runs (thread, job, size, form.channels, pixels);
   else if (form.channels == 4)
-    write_packed_runs (thread, job, size, 4, n_rows, pixels);
+    write_packed_runs (thread, job, size, 4, pixels);
   else if (form.channels == 3)
-    write_packed_runs (thread, job, size, 3, n_rows, pixels);
+    write_packed_runs (thread, job, size, 3, pixels);
   else if (form.channels == 2)
-    write_packed_runs (thread, job, size, 2, n_rows, pixels);
+    write_packed_runs (thread, job, size, 2, pixels);
   else
-    write_packed_runs (thread, job, size, 1, n_rows, pixels);
+    write_packed_runs (thread, job, size, 1, pixels);
 }
 
 CUG_PIXEL_FUNC void
-convert_runs (CugThread thread,
-              const CugPixelJob *job,
-              CugPixelForm source,
-              CugPixelForm target,
-              int n_rows)
+convert_runs (CugThread thread, const CugPixelJob *job, CugPixelVariant variant)
 {
-  CugPixel pixels[CUG_PIXEL_MAX_ROWS * CUG_PIXEL_RUN];
+  const CugPixelForm source = variant.source;
+  const CugPixelForm target = variant.target;
+  const uint32_t steps = variant.required_steps | (job->steps & variant.optional_steps);
+  CugPixel pixels[CUG_PIXEL_ROWS * CUG_PIXEL_RUN];
 
-  read_runs (thread, job, source, n_rows, pixels);
-  convert_pixels (job, source, target, pixels, n_rows * CUG_PIXEL_RUN);
+  read_runs (thread, job, source, pixels);
+  convert_pixels (job, steps, source, target, pixels, CUG_PIXEL_ROWS * CUG_PIXEL_RUN);
 
   if (target.size == 1)
-    write_sized_runs (thread, job, target, 1, n_rows, pixels);
+    write_sized_runs (thread, job, target, 1, pixels);
   else if (target.size == 2)
-    write_sized_runs (thread, job, target, 2, n_rows, pixels);
+    write_sized_runs (thread, job, target, 2, pixels);
   else
-    write_sized_runs (thread, job, target, 4, n_rows, pixels);
+    write_sized_runs (thread, job, target, 4, pixels);
+}
+
+CUG_PIXEL_FUNC void
+convert_any_runs (CugThread thread, const CugPixelJob *job)
+{
+  const CugPixelVariant any = { job->source.form, job->target.form, 0, UINT32_MAX };
+
+  convert_runs (thread, job, any);
 }
 
 /* For sides of one form. The job's width and both x count bytes. */
@@ -267,23 +264,23 @@ copy_rows (CugThread thread, const CugPixelJob *job)
 {
   const int size = CUG_PIXEL_WIDEST_ACCESS;
   const int offset = thread.x * size;
-  uint32_t words[CUG_PIXEL_COPY_ROWS][CUG_PIXEL_WIDEST_ACCESS / 4];
+  uint32_t words[CUG_PIXEL_ROWS][CUG_PIXEL_WIDEST_ACCESS / 4];
 
   if (offset >= job->width)
     return;
 
   if (job->source.place != CUG_PLACE_MEMORY)
-    CUG_FOR (row, CUG_PIXEL_COPY_ROWS)
+    CUG_FOR (row, CUG_PIXEL_ROWS)
       load_from_row (thread, &job->source, CUG_PLACE_SURFACE, job->source.x + offset,
-                     get_source_row (thread, job, CUG_PIXEL_COPY_ROWS, row), size, words[row]);
+                     get_source_row (thread, job, CUG_PIXEL_ROWS, row), size, words[row]);
   else
-    CUG_FOR (row, CUG_PIXEL_COPY_ROWS)
+    CUG_FOR (row, CUG_PIXEL_ROWS)
       load_from_row (thread, &job->source, CUG_PLACE_MEMORY, offset,
-                     get_source_row (thread, job, CUG_PIXEL_COPY_ROWS, row), size, words[row]);
+                     get_source_row (thread, job, CUG_PIXEL_ROWS, row), size, words[row]);
 
-  CUG_FOR (row, CUG_PIXEL_COPY_ROWS)
+  CUG_FOR (row, CUG_PIXEL_ROWS)
     {
-      const int y = get_row (thread, CUG_PIXEL_COPY_ROWS, row);
+      const int y = get_row (thread, CUG_PIXEL_ROWS, row);
 
       if (y >= job->height)
         continue;

@@ -7,6 +7,13 @@
 
 #include "cug-pixel-words.h"
 
+CUG_PIXEL_FUNC uint64_t
+get_element_address (const CugPixelSide *side, int x, int y, int channel)
+{
+  return side->address +
+         (uint64_t) (y * side->pitch + x * side->pixel_stride + channel * side->channel_stride);
+}
+
 CUG_PIXEL_FUNC void
 read_packed_pixel (CugThread thread, const CugPixelSide *side, int x, int y, CugPixel *pixel)
 {
@@ -15,8 +22,7 @@ read_packed_pixel (CugThread thread, const CugPixelSide *side, int x, int y, Cug
   uint32_t words[4] = { 0, 0, 0, 0 };
 
   if (side->place == CUG_PLACE_MEMORY)
-    load_memory (thread, get_address (side->address, side->pitch, x * side->pixel_stride, y),
-                 pixel_size, words);
+    load_memory (thread, get_element_address (side, x, y, 0), pixel_size, words);
   else
     load_surface (thread, side, side->place, x * pixel_size, y, pixel_size, words);
 
@@ -40,17 +46,9 @@ write_packed_pixel (CugThread thread, const CugPixelSide *side, int x, int y, co
       words[i] = join_elements (pixel->channels, 2, i);
 
   if (side->place == CUG_PLACE_MEMORY)
-    store_memory (thread, get_address (side->address, side->pitch, x * side->pixel_stride, y),
-                  pixel_size, words);
+    store_memory (thread, get_element_address (side, x, y, 0), pixel_size, words);
   else
     store_surface (thread, side, side->place, x * pixel_size, y, pixel_size, words);
-}
-
-CUG_PIXEL_FUNC uint64_t
-get_element_address (const CugPixelSide *side, int x, int y, int channel)
-{
-  return get_address (side->address, side->pitch,
-                      x * side->pixel_stride + channel * side->channel_stride, y);
 }
 
 /* Brings an element of 64 bits down to 32. */
@@ -117,7 +115,7 @@ convert_single (CugThread thread, const CugPixelJob *job)
       source.size = 4;
     }
 
-  convert_pixels (job, source, target, &pixel, 1);
+  convert_pixels (job, job->steps, source, target, &pixel, 1);
 
   if (target.packing == CUG_PACKING_PACKED)
     write_packed_pixel (thread, &job->target, job->target.x + thread.x, job->target.y + y, &pixel);

@@ -137,16 +137,17 @@ decode_yuv (const CugPixelYuv *yuv, CugPixel *pixels, int n)
 {
   CUG_FOR (i, n)
     {
-      float y = (float) pixels[i].channels[0] - yuv->black;
-      float u = (float) pixels[i].channels[1] - yuv->neutral;
-      float v = (float) pixels[i].channels[2] - yuv->neutral;
-      float green = multiply_add (u, yuv->green_from_u, v * yuv->green_from_v);
+      const float y = (float) pixels[i].channels[0];
+      const float u = (float) pixels[i].channels[1] - yuv->neutral;
+      const float v = (float) pixels[i].channels[2] - yuv->neutral;
+      const float terms[3] = {
+        multiply_add (v, yuv->red_from_v, yuv->luma_bias),
+        multiply_add (u, yuv->green_from_u, multiply_add (v, yuv->green_from_v, yuv->luma_bias)),
+        multiply_add (u, yuv->blue_from_u, yuv->luma_bias),
+      };
 
-      set_channel (&pixels[i], 0,
-                   clamp_to_unit (multiply_add (y, yuv->luma_scale, v * yuv->red_from_v)));
-      set_channel (&pixels[i], 1, clamp_to_unit (multiply_add (y, yuv->luma_scale, green)));
-      set_channel (&pixels[i], 2,
-                   clamp_to_unit (multiply_add (y, yuv->luma_scale, u * yuv->blue_from_u)));
+      CUG_FOR (c, 3)
+        set_channel (&pixels[i], c, clamp_to_unit (multiply_add (y, yuv->luma_scale, terms[c])));
     }
 }
 
@@ -276,49 +277,52 @@ unpremultiply (const CugPixelJob *job, CugPixel *pixels, int n)
 
 CUG_PIXEL_FUNC void
 take_steps (const CugPixelJob *job,
+            uint32_t steps,
             CugPixelForm source,
             CugPixelForm target,
             CugPixel *pixels,
             int n)
 {
-  if (source.size == 4 && target.size == 4 && job->steps & CUG_STEP_SATURATE)
+  if (source.size == 4 && target.size == 4 && steps & CUG_STEP_SATURATE)
     saturate (job, pixels, n);
-  if (job->steps & CUG_STEP_SCALE_SOURCE)
+  if (steps & CUG_STEP_SCALE_SOURCE)
     scale_channels (job, pixels, n);
-  if (source.channels == 4 && job->steps & CUG_STEP_PREMULTIPLY)
+  if (source.channels == 4 && steps & CUG_STEP_PREMULTIPLY)
     premultiply (job, target.number == CUG_NUMBER_UNORM, pixels, n);
-  if (source.channels == 4 && job->steps & CUG_STEP_UNPREMULTIPLY)
+  if (source.channels == 4 && steps & CUG_STEP_UNPREMULTIPLY)
     unpremultiply (job, pixels, n);
-  if (job->steps & CUG_STEP_MAKE_OPAQUE)
+  if (steps & CUG_STEP_MAKE_OPAQUE)
     set_alpha (pixels, n, job->opaque);
-  if (job->steps & CUG_STEP_SCALE_TARGET)
+  if (steps & CUG_STEP_SCALE_TARGET)
     scale_channels (job, pixels, n);
-  if (job->steps & CUG_STEP_SWAP)
+  if (steps & CUG_STEP_SWAP)
     swap_red_and_blue (pixels, n);
 }
 
+/* @steps are the job's, as far as known when the kernel is compiled. */
 CUG_PIXEL_FUNC void
 convert_pixels (const CugPixelJob *job,
+                uint32_t steps,
                 CugPixelForm source,
                 CugPixelForm target,
                 CugPixel *pixels,
                 int n)
 {
-  bool is_arithmetic = job->is_arithmetic || source.number != target.number ||
+  bool is_arithmetic = steps & ~CUG_BIT_STEPS || source.number != target.number ||
                        source.size != target.size || source.packing >= CUG_PACKING_NV12;
 
   if (is_arithmetic)
     decode_pixels (job, source, pixels, n);
 
-  if (source.channels == 1 && job->steps & CUG_STEP_COLOR_MAP)
+  if (source.channels == 1 && steps & CUG_STEP_COLOR_MAP)
     {
       map_colors (job, target, pixels, n);
       return;
     }
 
   fill_missing_channels (job, source.channels, pixels, n);
-  if (job->steps != 0)
-    take_steps (job, source, target, pixels, n);
+  if (steps != 0)
+    take_steps (job, steps, source, target, pixels, n);
   if (is_arithmetic)
     encode_pixels (job, target, pixels, n);
 }

@@ -26,21 +26,22 @@ join_elements (const uint32_t *elements, int size, int index)
     return pick_bytes (pick_bytes (elements[first], elements[first + 1], 0x40),
                        pick_bytes (elements[first + 2], elements[first + 3], 0x40), 0x5410);
   if (size == 2)
-    return pick_bytes (elements[first], elements[first + 1], 0x5410);
+    return join_halves (elements[first], elements[first + 1]);
   return elements[first];
 }
 
+/* The pitch must fit 32 bits. */
 CUG_PIXEL_FUNC uint64_t
 get_address (uint64_t address, int64_t pitch, int64_t offset, int y)
 {
-  return address + (uint64_t) (y * pitch + offset);
+  return add_product (address, y, (int32_t) pitch) + (uint64_t) offset;
 }
 
 CUG_PIXEL_FUNC void
 load_from_row (CugThread thread,
                const CugPixelSide *side,
                int place,
-               int offset,
+               int64_t offset,
                int y,
                int size,
                uint32_t *words)
@@ -48,7 +49,7 @@ load_from_row (CugThread thread,
   if (place == CUG_PLACE_MEMORY)
     load_memory (thread, get_address (side->address, side->pitch, offset, y), size, words);
   else
-    load_surface (thread, side, place, offset, y, size, words);
+    load_surface (thread, side, place, (int) offset, y, size, words);
 }
 
 CUG_PIXEL_FUNC void
