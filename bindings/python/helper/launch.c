@@ -116,13 +116,11 @@ to_value (PyObject *object, GValue *value)
 
   if (PyBool_Check (object))
     *value = (GValue){ G_TYPE_BOOLEAN, { { .v_int = object == Py_True } } };
-  else if (PyLong_CheckExact (object))
+  else if (PyLong_CheckExact (object) || (!PyFloat_CheckExact (object) && PyLong_Check (object)))
     return to_integer_value (object, value);
   else if (object == Py_None || (!PyFloat_CheckExact (object) &&
                                  (resource = helper_peek (object, CUG_TYPE_RESOURCE)) != NULL))
     *value = (GValue){ G_TYPE_OBJECT, { { .v_pointer = resource } } };
-  else if (PyLong_Check (object))
-    return to_integer_value (object, value);
   else if (PyFloat_Check (object))
     return to_double_value (object, value);
   else if (PyBytes_CheckExact (object))
