@@ -343,7 +343,7 @@ cug_gl_texels_attach (const CugGLTexels *self,
   GLenum depth = traits & CUG_GL_TRAIT_STENCIL ? GL_DEPTH_STENCIL_ATTACHMENT : GL_DEPTH_ATTACHMENT;
   GLenum attachment = color != GL_NONE ? color : depth;
 
-  /* NVIDIA's GL calls a level outside the mipmap complete, and then gives wrong pixels. */
+  /* Not every GL says that it cannot attach a level outside the mipmap. */
   if (self->level < self->base_level || self->is_stray_level)
     cug_gl_texels_bind (self, state);
   cug_gl_state_bind_framebuffer (state, binding, framebuffer);

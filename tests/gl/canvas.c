@@ -64,6 +64,16 @@ format_count_channels (const Format *self)
   return n;
 }
 
+gboolean
+target_is_possible (const Target *self)
+{
+  GLint max_samples = 0;
+
+  glGetIntegerv (GL_MAX_SAMPLES, &max_samples);
+  return self->n_samples <= max_samples &&
+         (self->target != CUG_GL_TARGET_TEXTURE_RECTANGLE || scene.api != CUG_GL_API_GLES);
+}
+
 static gboolean
 is_integer (const Format *format)
 {

@@ -44,6 +44,9 @@ typedef struct
   int n_samples;
 } Target;
 
+/* GLES has no rectangles, and some software GL no multisampling. */
+gboolean target_is_possible (const Target *self);
+
 typedef struct
 {
   const Format *format;

@@ -102,8 +102,7 @@ test_targets (CugGLFlags flags)
             }
         }
       g_test_message ("%s: %d formats", targets[t].name, n_checked);
-      g_assert_true (n_checked > 0 || (scene.api == CUG_GL_API_GLES &&
-                                       targets[t].target == CUG_GL_TARGET_TEXTURE_RECTANGLE));
+      g_assert_true (n_checked > 0 || !target_is_possible (&targets[t]));
     }
 }
 

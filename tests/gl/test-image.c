@@ -278,6 +278,10 @@ test_odd_levels (CugGLFlags flags)
 
   g_autoptr (CugGLImage) below_base = scene_new_image (name, flags);
   g_assert_true (scene_is_pattern (scene_read_image (below_base, NULL), 12));
+
+  g_autoptr (CugTensor) tensor = scene_new_pattern (WIDTH, HEIGHT, 13);
+  CUG_OK (cug_gl_image_write (below_base, tensor, NULL, NULL, &error));
+  g_assert_true (scene_is_pattern (scene_read_image (below_base, NULL), 13));
 }
 
 static void

@@ -130,9 +130,8 @@ static void
 make_hostile (gboolean is_hostile)
 {
   static const GLenum counts[] = {
-    GL_PACK_ROW_LENGTH,     GL_PACK_SKIP_PIXELS,   GL_PACK_SKIP_ROWS,   GL_PACK_SWAP_BYTES,
-    GL_UNPACK_ROW_LENGTH,   GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS, GL_UNPACK_SKIP_IMAGES,
-    GL_UNPACK_IMAGE_HEIGHT, GL_UNPACK_SWAP_BYTES,
+    GL_PACK_ROW_LENGTH,    GL_PACK_SKIP_PIXELS, GL_PACK_SKIP_ROWS,     GL_UNPACK_ROW_LENGTH,
+    GL_UNPACK_SKIP_PIXELS, GL_UNPACK_SKIP_ROWS, GL_UNPACK_SKIP_IMAGES, GL_UNPACK_IMAGE_HEIGHT,
   };
 
   if (is_hostile)
@@ -166,6 +165,8 @@ make_hostile (gboolean is_hostile)
     {
       glPolygonMode (GL_FRONT_AND_BACK, GL_POINT);
       glLogicOp (GL_CLEAR);
+      glPixelStorei (GL_PACK_SWAP_BYTES, is_hostile);
+      glPixelStorei (GL_UNPACK_SWAP_BYTES, is_hostile);
       glClampColor (GL_CLAMP_READ_COLOR, GL_TRUE);
     }
   if (scene.api == CUG_GL_API_COMPATIBILITY)
@@ -238,7 +239,8 @@ check_all (CugGLFlags flags)
   check_image (&layer, CUG_GL_FORMAT_RGB10_A2, flags);
   check_image (&plain, CUG_GL_FORMAT_DEPTH24_STENCIL8, flags);
   check_image (&plain, CUG_GL_FORMAT_SRGB8_ALPHA8, flags);
-  check_image (&samples, CUG_GL_FORMAT_SRGB8_ALPHA8, flags);
+  if (target_is_possible (&samples))
+    check_image (&samples, CUG_GL_FORMAT_SRGB8_ALPHA8, flags);
   check_allocated (flags);
 }
 
