@@ -8,7 +8,7 @@ c_tests += [
   {'name': 'device', 'env': two_gpus},
   {'name': 'context', 'alone': true, 'env': two_gpus + one_queue},
   {'name': 'stream', 'alone': true, 'env': two_gpus},
-  {'name': 'event', 'alone': true, 'env': two_gpus},
+  {'name': 'event', 'alone': true},
   {'name': 'async', 'alone': true},
   {'name': 'resource', 'alone': true, 'sources': resource_kinds, 'variants': no_pools},
   {'name': 'threads', 'alone': true, 'sources': resource_kinds},

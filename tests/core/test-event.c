@@ -32,33 +32,6 @@ test_record (void)
 }
 
 static void
-test_stream_waits (gconstpointer data)
-{
-  int ordinal = GPOINTER_TO_INT (data);
-
-  if (cug_test_skip_unless_devices (ordinal + 1))
-    return;
-
-  g_autoptr (CugContext) context = cug_test_get_default_context ();
-  g_autoptr (CugContext) other =
-      ordinal < 0 ? g_object_ref (context) : cug_test_new_context_on (ordinal);
-  g_autoptr (CugStream) waiter = cug_test_new_stream (context);
-  g_autoptr (CugStream) stream = cug_test_new_stream (other);
-  CugEvent *event = CUG_OK (cug_event_new (other, &error));
-  cug_drain_releases ();
-  g_autoptr (CugTestGate) gate = cug_test_gate_new (stream);
-
-  CUG_OK (cug_event_record (event, stream, &error));
-  CUG_OK (cug_stream_wait_event (waiter, event, &error));
-  g_assert_finalize_object (event);
-  g_assert_false (cug_test_is_idle (waiter));
-
-  cug_test_gate_open_soon (gate);
-  CUG_OK (cug_stream_synchronize (waiter, &error));
-  g_assert_true (cug_test_gate_is_open (gate));
-}
-
-static void
 test_time (void)
 {
   g_autoptr (CugContext) context = cug_test_get_default_context ();
@@ -126,9 +99,6 @@ main (int argc, char **argv)
   g_test_add_func ("/event/time", test_time);
   g_test_add_func ("/event/no-time", test_no_time);
   g_test_add_func ("/event/closed", test_closed);
-  g_test_add_data_func ("/event/wait/same-context", GINT_TO_POINTER (-1), test_stream_waits);
-  g_test_add_data_func ("/event/wait/other-context", GINT_TO_POINTER (0), test_stream_waits);
-  g_test_add_data_func ("/event/wait/other-device", GINT_TO_POINTER (1), test_stream_waits);
 
   return g_test_run ();
 }

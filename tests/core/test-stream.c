@@ -108,19 +108,26 @@ test_wait (gconstpointer data)
   g_autoptr (CugContext) other =
       ordinal < 0 ? g_object_ref (context) : cug_test_new_context_on (ordinal);
   g_autoptr (CugStream) waiter = cug_test_new_stream (context);
+  g_autoptr (CugStream) event_waiter = cug_test_new_stream (context);
   CugStream *awaited = cug_test_new_stream (other);
+  CugEvent *event = CUG_OK (cug_event_new (other, &error));
   cug_drain_releases ();
   g_autoptr (CugTestGate) gate = cug_test_gate_new (awaited);
 
   CUG_OK (cug_stream_wait (waiter, waiter, &error));
   CUG_OK (cug_stream_wait (waiter, awaited, &error));
+  CUG_OK (cug_event_record (event, awaited, &error));
+  CUG_OK (cug_stream_wait_event (event_waiter, event, &error));
   g_assert_null (cug_test_current_context ());
   g_assert_finalize_object (awaited);
+  g_assert_finalize_object (event);
   g_assert_false (cug_test_is_idle (waiter));
+  g_assert_false (cug_test_is_idle (event_waiter));
 
   cug_test_gate_open_soon (gate);
   CUG_OK (cug_stream_synchronize (waiter, &error));
   g_assert_true (cug_test_gate_is_open (gate));
+  CUG_OK (cug_stream_synchronize (event_waiter, &error));
 }
 
 static void
