@@ -214,7 +214,7 @@ test_keeps_alive (void)
 static void
 test_fault (void)
 {
-  if (!cug_test_in_subprocess ())
+  if (cug_test_skip_unless_may_fault () || !cug_test_in_subprocess ())
     return;
 
   g_autoptr (CugKernel) crash = get_test_kernel ("crash");

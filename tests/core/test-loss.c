@@ -27,7 +27,7 @@ count_notification (GObject *object, GParamSpec *property, gpointer counter)
 static void
 test_fault_with_waits_pending (void)
 {
-  if (!cug_test_in_subprocess ())
+  if (cug_test_skip_unless_may_fault () || !cug_test_in_subprocess ())
     return;
 
   g_autoptr (CugContext) context = cug_test_get_default_context ();
@@ -85,7 +85,7 @@ test_fault_with_waits_pending (void)
 static void
 test_use_after_fault (void)
 {
-  if (!cug_test_in_subprocess ())
+  if (cug_test_skip_unless_may_fault () || !cug_test_in_subprocess ())
     return;
 
   g_autoptr (CugContext) context = cug_test_new_context ();
@@ -111,7 +111,7 @@ test_use_after_fault (void)
 static void
 test_dispose_finds_the_fault (void)
 {
-  if (!cug_test_in_subprocess ())
+  if (cug_test_skip_unless_may_fault () || !cug_test_in_subprocess ())
     return;
 
   g_autoptr (CugContext) context = cug_test_get_default_context ();

@@ -117,7 +117,7 @@ store_status (CUstream stream, CUresult status, void *slot)
 static void
 test_fault (void)
 {
-  if (!cug_test_in_subprocess ())
+  if (cug_test_skip_unless_may_fault () || !cug_test_in_subprocess ())
     return;
 
   CUcontext other = raw_new_context ();

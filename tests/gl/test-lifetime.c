@@ -253,8 +253,7 @@ test_exit (gconstpointer how)
 static void
 test_lost_context (void)
 {
-  if (cug_test_skip_unless_fake ("a real fault may stall the GPU's graphics for other programs") ||
-      !cug_test_in_subprocess ())
+  if (cug_test_skip_unless_may_fault () || !cug_test_in_subprocess ())
     return;
 
   g_autoptr (CugGLContext) gl = new_current ();

@@ -158,6 +158,7 @@ cug_test_load_faulting_kernel (CUcontext context)
   CUfunction function;
   CUG_TEST_ENTER (context);
 
+  g_assert_false (cug_test_skip_unless_may_fault ());
   CUG_TEST_CU (ModuleLoadDataEx, &module, source, 0, NULL, NULL);
   CUG_TEST_CU (ModuleGetFunction, &function, module, "fault");
   return function;

@@ -61,6 +61,14 @@ cug_test_skip_unless_devices (int n_devices)
   return count < n_devices;
 }
 
+gboolean
+cug_test_skip_unless_may_fault (void)
+{
+  return g_strcmp0 (g_getenv ("CUG_TEST_FAULTS"), "1") != 0 &&
+         cug_test_skip_unless_fake ("a kernel fault can leave GL hanging until the GPU is reset; "
+                                    "CUG_TEST_FAULTS=1 allows it");
+}
+
 static void
 run_subprocess (const char *pattern)
 {

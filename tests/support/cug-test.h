@@ -26,6 +26,7 @@ cug_test_is_fake (void)
 gboolean cug_test_skip_unless_fake (const char *reason);
 gboolean cug_test_skip_unless_real (const char *reason);
 gboolean cug_test_skip_unless_devices (int n_devices);
+gboolean cug_test_skip_unless_may_fault (void);
 
 /* For a test that spoils its process. Gives TRUE in a new process, which runs the body. In the
  * parent it asserts that the child passed with nothing on standard error, and gives FALSE.
