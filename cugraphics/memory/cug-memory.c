@@ -8,6 +8,7 @@ typedef struct
 {
   CugMemory memory;
   CugNativePool *pool; /* held; not the backing, or all its buffers would order with each other */
+  gboolean is_freed_in_order;
 } Allocation;
 
 static void
@@ -24,8 +25,10 @@ release_device_in_order (CugNative *native, CUstream stream)
 {
   CugMemory *self = (CugMemory *) native;
 
-  return self->address == 0 ||
-         CUG_CALL (native->context, NULL, MemFreeAsync, self->address, stream);
+  if (self->address != 0 && !CUG_CALL (native->context, NULL, MemFreeAsync, self->address, stream))
+    return FALSE;
+  ((Allocation *) self)->is_freed_in_order = TRUE;
+  return TRUE;
 }
 
 static void
@@ -43,6 +46,8 @@ finalize_device (CugNative *native)
 
   if (self->memory.address != 0)
     count_allocation (self, -(gssize) self->memory.size);
+  if (self->is_freed_in_order)
+    cug_native_pool_note_free (self->pool, native->usage.only_stream);
   cug_native_unref (self->pool);
 }
 
@@ -63,6 +68,7 @@ hand_over_pooled (CugNative *native)
       cug_spares_put (&pool->spares, native->context, (CugSpare){ memory->address, memory->size },
                       __atomic_load_n (&pool->release_threshold, __ATOMIC_RELAXED)))
     {
+      ((Allocation *) native)->is_freed_in_order = TRUE;
       native->klass = &spared_class;
       cug_native_finish (native);
     }

@@ -11,6 +11,7 @@ typedef struct
   CUmemoryPool handle;       /* NULL on a device without pools */
   guint64 release_threshold; /* atomic */
   CugSpares spares;
+  int has_freed; /* atomic: a free was, or will be, queued that the usage does not list */
 
   /* Counted here only where there is no handle to ask. Atomic. */
   guint64 used_bytes;
@@ -30,6 +31,10 @@ gboolean cug_native_pool_get_statistics (CugNativePool *self,
                                          guint64 *reserved_bytes,
                                          guint64 *peak_bytes,
                                          GError **error);
+
+/* Says that a block has been freed in the order of @stream, or kept as a spare. The pool is
+ * destroyed only after that free has run. */
+void cug_native_pool_note_free (CugNativePool *self, CugNativeStream *stream);
 
 /* For plain allocations, which the driver does not count. */
 void cug_native_pool_count (CugNativePool *self, gssize bytes);

@@ -16,9 +16,40 @@ release_pool (CugNative *native)
 {
   CugNativePool *self = (CugNativePool *) native;
 
+  if (self->handle == NULL)
+    return;
+
+  /* The context's own pool cannot note streams, which would keep the context alive. */
+  if (native->is_part)
+    {
+      cug_spares_flush (&self->spares, native->context);
+      if (g_atomic_int_get (&self->has_freed))
+        cug_native_context_wait_idle (native->context);
+    }
+  CUG_RELEASE (native->context, MemPoolDestroy, self->handle);
+}
+
+void
+cug_native_pool_note_free (CugNativePool *self, CugNativeStream *stream)
+{
+  if (stream->parent.is_part || self->parent.is_part)
+    __atomic_store_n (&self->has_freed, TRUE, __ATOMIC_RELAXED);
+  else
+    cug_usage_commit (&self->parent.usage, CUG_ACCESS_READ, stream,
+                      cug_native_stream_take_ticket (stream), NULL);
+}
+
+static void
+hand_over_pool (CugNative *native)
+{
+  CugNativePool *self = (CugNativePool *) native;
+  CugNativeStream *own = native->context->stream;
+
   cug_spares_flush (&self->spares, native->context);
-  if (self->handle != NULL)
-    CUG_RELEASE (native->context, MemPoolDestroy, self->handle);
+  if (g_atomic_int_get (&self->has_freed))
+    cug_usage_commit (&native->usage, CUG_ACCESS_READ, own, cug_native_stream_take_ticket (own),
+                      NULL);
+  cug_native_destroy_later (native);
 }
 
 static void
@@ -34,6 +65,7 @@ static const CugNativeClass pool_class = {
   .size = sizeof (CugNativePool),
   .release = release_pool,
   .release_blocks = TRUE,
+  .hand_over = hand_over_pool,
   .finalize = finalize_pool,
 };
 
