@@ -173,14 +173,18 @@ choose_block_width (const CugPixelJob *job, guint kernel)
 {
   const gboolean reads_surface = job->source.place != CUG_PLACE_MEMORY;
 
-  if (kernel == KERNEL_SINGLE || (!reads_surface && job->target.place == CUG_PLACE_MEMORY))
-    return 32;
+  const gboolean writes_planes = job->target.form.packing == CUG_PACKING_PLANAR;
+
+  if (kernel == KERNEL_SINGLE || (!reads_surface && job->target.place == CUG_PLACE_MEMORY) ||
+      CUG_PIXEL_FIXES_BLOCK_WIDTH (job->target.form))
+    return CUG_PIXEL_WARP_SIZE;
   if (kernel == KERNEL_COPY || !reads_surface)
     return 16;
-  if (job->source.pixel_stride == 16 && job->target.pixel_stride >= 4 &&
-      job->target.form.packing == CUG_PACKING_PACKED)
-    return 4;
-  return job->source.pixel_stride >= 8 || job->target.pixel_stride == 6 ? 8 : 16;
+
+  /* Wide pixels favour a narrow block, as long as its stores still fill the memory's sectors. */
+  if (writes_planes)
+    return job->source.pixel_stride == 4 || job->target.form.size == 1 ? 16 : 8;
+  return job->source.pixel_stride == 16 && job->target.pixel_stride >= 4 ? 4 : 8;
 }
 
 static guint

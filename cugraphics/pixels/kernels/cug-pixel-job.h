@@ -9,10 +9,9 @@
 
 /* The fast kernels move runs of this many pixels along a row; a thread takes one in a few rows. */
 #define CUG_PIXEL_RUN 4
-#ifndef CUG_PIXEL_ROWS
 #define CUG_PIXEL_ROWS 2
-#endif
 #define CUG_PIXEL_BLOCK_SIZE 128
+#define CUG_PIXEL_WARP_SIZE 32
 #define CUG_PIXEL_WIDEST_ACCESS 16
 
 typedef enum
@@ -140,3 +139,8 @@ typedef struct
 /* The shared memory, in pieces, through which a block writes runs of @n_pieces. Every eighth piece
  * is followed by a gap, which spreads the threads over the banks. */
 #define CUG_PIXEL_SHARED_PIECES(n_pieces) (CUG_PIXEL_BLOCK_SIZE * (n_pieces) *9 / 8)
+
+/* Runs of three bytes a pixel are stored in small pieces. Their blocks are always a warp wide, which
+ * lets the compiler work out where each piece goes. */
+#define CUG_PIXEL_FIXES_BLOCK_WIDTH(target) \
+  ((target).packing == CUG_PACKING_PACKED && (target).size * (target).channels == 3)

@@ -60,13 +60,21 @@ load_memory (CugThread, uint64_t address, int size, uint32_t *words)
   });
 }
 
+/* Left to itself, the compiler splits some wide stores into words. */
 CUG_PIXEL_FUNC void
 store_memory (CugThread, uint64_t address, int size, const uint32_t *words)
 {
-  with_type_of_size (size, [&] (auto value) {
-    using Type = decltype (value);
-    *(Type *) __cvta_global_to_generic (address) = from_words<Type> (words);
-  });
+  if (size == 16)
+    asm volatile("st.global.v4.u32 [%0], { %1, %2, %3, %4 };" ::"l"(address), "r"(words[0]),
+                 "r"(words[1]), "r"(words[2]), "r"(words[3]));
+  else if (size == 8)
+    asm volatile("st.global.v2.u32 [%0], { %1, %2 };" ::"l"(address), "r"(words[0]), "r"(words[1]));
+  else if (size == 4)
+    *(uint32_t *) __cvta_global_to_generic (address) = words[0];
+  else if (size == 2)
+    *(uint16_t *) __cvta_global_to_generic (address) = (uint16_t) words[0];
+  else
+    *(uint8_t *) __cvta_global_to_generic (address) = (uint8_t) words[0];
 }
 
 /* Out of bounds, a surface access does nothing. A trap would cost the process its context. */

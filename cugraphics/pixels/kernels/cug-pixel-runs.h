@@ -160,9 +160,13 @@ write_packed_runs (CugThread thread,
       if (n_pieces > 1)
         trade_pieces (thread, words, piece_size, n_pieces, &first, &step);
 
+      const int start = block_offset + first * piece_size;
+      const uint64_t address = get_address (side->address, side->pitch, (uint32_t) start, y);
+
       CUG_FOR (piece, n_pieces)
         {
-          const int offset = block_offset + (first + piece * step) * piece_size;
+          const uint32_t distance = piece * step * piece_size;
+          const int offset = start + (int) distance;
 
           if (y >= job->height || offset >= job->width * pixel_size)
             continue;
@@ -170,8 +174,7 @@ write_packed_runs (CugThread thread,
             store_in_row (thread, side, CUG_PLACE_SURFACE, side->x * pixel_size + offset,
                           side->y + y, piece_size, &words[piece * piece_size / 4]);
           else
-            store_in_row (thread, side, CUG_PLACE_MEMORY, offset, y, piece_size,
-                          &words[piece * piece_size / 4]);
+            store_memory (thread, address + distance, piece_size, &words[piece * piece_size / 4]);
         }
     }
 }
@@ -238,6 +241,9 @@ convert_runs (CugThread thread, const CugPixelJob *job, CugPixelVariant variant)
   const CugPixelForm target = variant.target;
   const uint32_t steps = variant.required_steps | (job->steps & variant.optional_steps);
   CugPixel pixels[CUG_PIXEL_ROWS * CUG_PIXEL_RUN];
+
+  if (CUG_PIXEL_FIXES_BLOCK_WIDTH (target))
+    thread.n_lanes = CUG_PIXEL_WARP_SIZE;
 
   read_runs (thread, job, source, pixels);
   convert_pixels (job, steps, source, target, pixels, CUG_PIXEL_ROWS * CUG_PIXEL_RUN);

@@ -69,7 +69,9 @@ typedef struct
   X (u8, rgba, type, rgb, plain) \
   X (u8, rgba, type, rgba, plain) \
   X (u8, rgba, type, planes3, scale) \
-  X (u8, rgba, type, planes4, plain)
+  X (u8, rgba, type, planes4, plain) \
+  X (type, rgb, u8, rgba, plain) \
+  X (type, planes3, u8, rgba, scale)
 
 #define CUG_FRAME_VARIANTS(X, type, shape) \
   X (type, shape, u8, rgba, plain) \
@@ -96,7 +98,8 @@ typedef struct
   X (u8, nv12, u8, rgb, swap) \
   X (u16, r, u8, rgba, scale) \
   X (f32, r, u8, rgba, scale) \
-  X (f16, planes3, u8, rgba, scale) \
+  X (u8, planes3, f16, planes3, scale) \
+  X (u8, rgb, f16, rgba, plain) \
   X (u8, rgb, f16, planes3, scale) \
   X (u8, rgb, bf16, planes3, scale)
 // clang-format on
