@@ -4,6 +4,8 @@
 import functools
 import os
 import re
+import tempfile
+from pathlib import Path
 
 from project_support import BUILD, SOURCE, find_libraries, find_public_headers, main, run
 
@@ -28,8 +30,12 @@ def check_headers_alone(language):
     warnings = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only"]
 
     assert len(headers) > 20
-    compiler = os.environ["CUG_TEST_C"]
-    run(compiler, *warnings, f"-I{SOURCE}", f"-I{BUILD}", *system_flags, "-x", language, *headers)
+    with tempfile.TemporaryDirectory() as folder:
+        sources = [Path(folder) / f"{each.stem}.c" for each in headers]
+        for source, header in zip(sources, headers, strict=True):
+            source.write_text(f"#include <{header.relative_to(SOURCE)}>\n", "utf-8")
+        options = [*warnings, f"-I{SOURCE}", f"-I{BUILD}", *system_flags, "-x", language]
+        run(os.environ["CUG_TEST_C"], *options, *sources)
 
 
 def check_public_includes():
