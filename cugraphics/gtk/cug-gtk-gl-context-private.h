@@ -10,7 +10,7 @@ typedef struct
   CugGLContext *gl;
 } CugGtkSharedGL;
 
-/* The one context that all paintables on @display work in, borrowed until the display closes.
+/* A context for the paintables on @display that has no window, borrowed until the display closes.
  * NULL if the display has no GL that we can use. */
 const CugGtkSharedGL *cug_gtk_get_shared_gl (GdkDisplay *display);
 

@@ -59,17 +59,36 @@ cug_gtk_screen_free (CugGtkScreen *self)
 }
 
 static gboolean
+has_lost_its_window (GdkGLContext *gdk)
+{
+  GdkSurface *surface = gdk_gl_context_get_surface (gdk);
+
+  return surface != NULL && gdk_surface_is_destroyed (surface);
+}
+
+/* Switching contexts costs more than all else in a frame. Between redraws the renderer's is usually
+ * still current, so that one serves for as long as its window lives. */
+static gboolean
 find_gl (CugGtkScreen *self)
 {
-  GdkDisplay *display = self->gl == NULL ? gdk_display_get_default () : NULL;
-  const CugGtkSharedGL *shared = display != NULL ? cug_gtk_get_shared_gl (display) : NULL;
+  if (self->gl != NULL && !cug_gl_context_is_closed (self->gl) && !has_lost_its_window (self->gdk))
+    return TRUE;
 
-  if (shared != NULL)
-    {
-      self->gdk = g_object_ref (shared->gdk);
-      self->gl = g_object_ref (shared->gl);
-    }
-  return self->gl != NULL;
+  GdkDisplay *display = gdk_display_get_default ();
+  const CugGtkSharedGL *shared = display != NULL ? cug_gtk_get_shared_gl (display) : NULL;
+  if (shared == NULL)
+    return FALSE;
+
+  GdkGLContext *current = gdk_gl_context_get_current ();
+  g_autoptr (CugGLContext) adopted = current != NULL &&
+                                             gdk_gl_context_is_shared (current, shared->gdk) &&
+                                             !has_lost_its_window (current)
+                                         ? cug_gtk_get_gl_context (current, NULL)
+                                         : NULL;
+  g_clear_object (&self->swapchain);
+  g_set_object (&self->gdk, (adopted != NULL ? current : shared->gdk));
+  g_set_object (&self->gl, (adopted != NULL ? adopted : shared->gl));
+  return TRUE;
 }
 
 CugSwapchain *

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The paintable and show() from Python. The programs in C check what reaches the screen."""
 
+import ctypes
+
 import gi
 import numpy
 import python_support
@@ -8,7 +10,7 @@ from python_support import Cug
 
 gi.require_version("CuGraphicsGtk", "1.0")
 from gi.repository import CuGraphicsGtk as CugGtk
-from gi.repository import GdkPixbuf, GLib, Gtk
+from gi.repository import GLib, Gtk
 
 PREAMBLE = """
 import time, numpy
@@ -22,12 +24,13 @@ def wait_until_drawn(viewer, count):
 
 
 def pixels_of(paintable):
-    loader = GdkPixbuf.PixbufLoader()
-    loader.write_bytes(paintable.get_current_image().save_to_png_bytes())
-    loader.close()
-    pixbuf = loader.get_pixbuf()
-    pixels = numpy.frombuffer(pixbuf.get_pixels(), "uint8")
-    return pixels.reshape(pixbuf.get_height(), pixbuf.get_width(), -1)[..., :3]
+    """By ctypes, since GTK 4.8 does not let bindings pass the memory to download into."""
+    texture = paintable.get_current_image()
+    bgra = numpy.empty((texture.get_height(), texture.get_width(), 4), "uint8")
+    download = ctypes.CDLL("libgtk-4.so.1").gdk_texture_download
+    download.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t]
+    download(hash(texture), bgra.ctypes.data, bgra.strides[0])
+    return bgra[..., 2::-1]
 
 
 class Paintables(python_support.Case):
