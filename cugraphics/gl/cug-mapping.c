@@ -198,7 +198,10 @@ view (CugMapping *self, gpointer resource, CugNativeMapping **native, GError **e
     return NULL;
 
   g_autoptr (CugNativeGLResource) viewed = cug_resource_acquire (resource, error);
-  return viewed != NULL ? cug_native_mapping_view (*native, viewed, error) : NULL;
+  if (viewed == NULL ||
+      !cug_native_context_check_owns (((CugNative *) *native)->context, viewed, error))
+    return NULL;
+  return cug_native_mapping_view (*native, viewed, error);
 }
 
 static CugContext *
