@@ -39,6 +39,7 @@ class Buffers(Case):
         buffer.fill_pattern(numpy.uint16(0x0201))
         self.assertEqual(buffer.read(1, 2), b"\2\1")
         self.assertEqual(buffer.read(offset=5), b"\2")
+        self.assertEqual((buffer.read(size=0), buffer.read(offset=6)), (b"", b""))
         target = bytearray(3)
         buffer.read_into(target, offset=2)
         self.assertEqual(target, b"\1\2\1")

@@ -68,6 +68,9 @@ class Buffer(Exportable, CuGraphics.Buffer, _cugraphics.PinnedExporter):
         self, offset: SupportsIndex = 0, size: SupportsIndex = -1, stream: StreamLike = None
     ) -> bytes:
         """A size of -1 means the rest."""
+        if size == 0 or offset == self.get_size():
+            # A slice cannot be empty.
+            return _cugraphics.copy_from_gbytes(super().read(offset, size, as_stream(stream, self)))
         with self.slice(offset, size) as part:
             return _cugraphics.download(part, part.get_size(), 0, as_stream(stream, self))
 
