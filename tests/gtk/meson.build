@@ -40,6 +40,15 @@ if build_python
     'build_env': {'PYTHONPATH': ':'.join(python_path + [python_tests_dir])},
     'depends': python_helper,
   }
+  script_tests += {
+    'name': 'python-misuse',
+    'interpreter': python,
+    'script': '../bindings/python/test-python-misuse.py',
+    'display': true,
+    'env': window_env + one_queue + {'CUG_TEST_NAMESPACE': 'CuGraphicsGtk'},
+    'build_env': {'PYTHONPATH': ':'.join(python_path)},
+    'depends': python_helper,
+  }
 endif
 
 subdir('examples')

@@ -21,6 +21,11 @@ python_tests = {
   'gl': {},
   'kernels': {},
   'memory': {},
+  'misuse': {
+    'data': files('misuse_api.py', 'misuse_world.py'),
+    'env': one_queue,
+    'variants': {'no-pools-no-interop': {'FAKE_CUDA_POOLS': '0', 'FAKE_CUDA_GL': 'foreign'}},
+  },
   'stubs': {
     'build_env': python_test_env + {'CUG_TEST_STUBS': fs.parent(python_stubs[0].full_path())},
     'depends': [python_helper, python_stubs],
