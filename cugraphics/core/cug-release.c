@@ -168,9 +168,9 @@ enqueue (const Item *contents)
 void
 cug_release_defer (CugNative *native)
 {
-  gconstpointer dependency = NULL;
+  gconstpointer dependency = native->dependency;
 
-  for (CugNative *each = native; each != NULL && dependency == NULL; each = each->backing)
+  for (CugNative *each = native->backing; each != NULL && dependency == NULL; each = each->backing)
     dependency = each->dependency;
   enqueue (&(Item){ .native = native,
                     .dependency = dependency,

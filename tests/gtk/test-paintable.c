@@ -213,7 +213,7 @@ test_latest_wins (Fixture *self, gconstpointer unused)
   stage_expect (self->stage, quarters_from_seed (30));
   g_assert_cmpuint (cug_gtk_paintable_get_n_shown (self->paintable), ==, 2);
   g_assert_cmpuint (cug_gtk_paintable_get_n_dropped (self->paintable), ==, 29);
-  STAGE_WAIT_UNTIL (n_notified > 0);
+  STAGE_WAIT_UNTIL (g_atomic_int_get (&n_notified) > 0);
   g_signal_handlers_disconnect_by_data (self->paintable, &n_notified);
 }
 
