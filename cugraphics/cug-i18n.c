@@ -5,8 +5,8 @@
 #include <cugraphics/cug-i18n-private.h>
 #include <libintl.h>
 
-const char *
-cug_translate (const char *message)
+void
+cug_bind_text_domain (void)
 {
   static gsize bound;
 
@@ -18,5 +18,11 @@ cug_translate (const char *message)
       bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
       g_once_init_leave (&bound, TRUE);
     }
+}
+
+const char *
+cug_translate (const char *message)
+{
+  cug_bind_text_domain ();
   return g_dgettext (GETTEXT_PACKAGE, message);
 }

@@ -55,6 +55,7 @@ python_helper_sources = files(
   'helper/owner.c',
   'helper/pinned.c',
   'helper/transfer.c',
+  '..' / '..' / 'cugraphics' / 'cug-i18n.c',
 )
 subdir('gi/overrides')
 

@@ -330,9 +330,10 @@ cug_kernel_grant_shared_bytes (CugKernel *self,
   if (G_LIKELY (shared_bytes <= (gsize) g_atomic_int_get (&self->granted_shared_bytes)))
     return TRUE;
   if (shared_bytes > (gsize) self->max_shared_bytes)
-    return CUG_FAIL (error, INVALID_ARGUMENT,
-                     _ ("“shared_bytes” is %zu, but %s can have at most %d on this GPU."),
-                     shared_bytes, self->name, self->max_shared_bytes);
+    return CUG_FAIL (
+        error, INVALID_ARGUMENT,
+        _ ("“shared_bytes” is %zu, but %s can have at most %d on this GPU. Ask for less."),
+        shared_bytes, self->name, self->max_shared_bytes);
 
   /* Always the most, so that no thread lowers what another is about to use. */
   if (!CUG_CALL (context, error, FuncSetAttribute, self->function,

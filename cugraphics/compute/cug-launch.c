@@ -139,7 +139,8 @@ queue_values (const Launch *self, const GValue *values, gsize n_values, GError *
     return fail_missing (self->kernel, n_values, error);
   if (n_values > parameters->len)
     return CUG_FAIL (error, INVALID_ARGUMENT,
-                     _ ("Too many arguments were given for %s(%s): %zu in place of %u."),
+                     _ ("Too many arguments were given for %s(%s): %zu in place of %u. Give one "
+                        "for each parameter."),
                      self->kernel->name, self->kernel->signature, n_values, parameters->len);
 
   CugOperand inline_operands[N_INLINE];

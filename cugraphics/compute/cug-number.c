@@ -60,8 +60,10 @@ fail_inexact (CugNumber number, const CugParameter *parameter, GError **error)
   g_autofree char *given = format_number (number);
 
   /* Translators: a number and a kernel's parameter. */
-  return CUG_FAIL (error, INVALID_ARGUMENT, _ ("%s is not an exact integer, which %s needs."),
-                   given, parameter->description);
+  return CUG_FAIL (
+      error, INVALID_ARGUMENT,
+      _ ("%s is not an exact integer, which %s needs. Round it, or give it as an integer type."),
+      given, parameter->description);
 }
 
 static gboolean

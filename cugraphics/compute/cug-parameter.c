@@ -309,7 +309,8 @@ cug_parameter_pack_vector (CugParameter *self,
 
   if (self->kind != CUG_PARAMETER_KIND_VECTOR && self->kind != CUG_PARAMETER_KIND_SCALAR)
     return CUG_FAIL_NULL (error, INVALID_ARGUMENT,
-                          _ ("A list of numbers does not suit %s, which is no vector."),
+                          _ ("A list of numbers does not suit %s, which is no vector. Give a "
+                             "single value, or put the numbers in a Tensor."),
                           self->description);
   if (n_components != self->n_components)
     return CUG_FAIL_NULL (error, INVALID_ARGUMENT,

@@ -198,7 +198,7 @@ cug_capture_end (CugNativeStream *stream, CUgraph *graph, GArray **uses, GError 
   g_atomic_pointer_set (&stream->capture, NULL);
   g_mutex_unlock (&stream->lock);
   if (self == NULL)
-    return CUG_FAIL (error, INVALID_ARGUMENT, _ ("The capture has already ended."));
+    return CUG_FAIL (error, INVALID_ARGUMENT, _ ("The capture has already ended. Begin another."));
 
   g_autoptr (GArray) taken = take_uses (self);
   cug_capture_unref (self);

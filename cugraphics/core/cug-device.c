@@ -201,7 +201,9 @@ cug_device_get_for_handle (CUdevice handle, GError **error)
   for (guint i = 0; i < devices->len; i++)
     if (CUG_DEVICE (devices->pdata[i])->info.handle == handle)
       return devices->pdata[i];
-  return CUG_FAIL_NULL (error, NO_DEVICE, _ ("The driver named a device that it does not list."));
+  return CUG_FAIL_NULL (error, NO_DEVICE,
+                        _ ("The driver named a device that it does not list. Check nvidia-smi and "
+                           "CUDA_VISIBLE_DEVICES."));
 }
 
 CugDevice *

@@ -171,7 +171,7 @@ fail_no_partitions (GError **error)
 {
   return CUG_FAIL (error, NOT_SUPPORTED,
                    _ ("A context on a share of the multiprocessors needs a driver and a build for "
-                      "CUDA 12.4 or later."));
+                      "CUDA 12.4 or later. Update them, or use the whole device."));
 }
 
 static gboolean

@@ -130,7 +130,9 @@ cug_driver_fail_unusable (GError **error)
     return CUG_FAIL (error, FORKED,
                      "CUDA cannot be used in a forked child of a process that used it. "
                      "Spawn the process instead of forking it.");
-  return CUG_FAIL (error, CONTEXT_LOST, _ ("The process is exiting, and CUDA has shut down."));
+  return CUG_FAIL (
+      error, CONTEXT_LOST,
+      _ ("The process is exiting, and CUDA has shut down. Make the call before the exit begins."));
 }
 
 void

@@ -30,8 +30,10 @@ run_on_spare_thread (GThreadFunc func, gpointer data, GError **error)
   GThread *thread = g_thread_try_new ("cug-gl", func, data, &cause);
 
   if (thread == NULL)
-    return CUG_FAIL_NULL (error, OUT_OF_MEMORY, _ ("No thread could be started (%s)."),
-                          cause->message);
+    return CUG_FAIL_NULL (
+        error, OUT_OF_MEMORY,
+        _ ("No thread could be started (%s). Check the limits on threads and memory."),
+        cause->message);
   return g_thread_join (thread);
 }
 
@@ -115,7 +117,7 @@ create (gpointer data)
     return CUG_FAIL_NULL (request->error, NOT_SUPPORTED,
                           _ ("EGL is not installed, or has no device. Install libEGL and the GL "
                              "libraries of NVIDIA's driver or of Mesa; in a container, add "
-                             "\"graphics\" to NVIDIA_DRIVER_CAPABILITIES."));
+                             "“graphics” to NVIDIA_DRIVER_CAPABILITIES."));
 
   g_autofree char *names = join_names (devices);
   CugNativeGLContext *self = create_on_any (devices, request, TRUE);

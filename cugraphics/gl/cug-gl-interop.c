@@ -21,14 +21,14 @@ describe_mismatch (CugNativeGLContext *self, const CugDeviceInfo *device, const 
   g_autofree char *seen = NULL;
 
   if (self->unmatched_devices != NULL)
-    seen = g_strdup_printf (_ ("None of the EGL devices (%s) was the GPU asked for: install the GL "
-                               "libraries of NVIDIA's driver, and in a container add \"graphics\" "
-                               "to NVIDIA_DRIVER_CAPABILITIES."),
-                            self->unmatched_devices);
+    seen = g_strdup_printf (
+        _ ("None of the EGL devices (%s) was the GPU asked for: install the GL libraries of "
+           "NVIDIA's driver, and in a container add “graphics” to NVIDIA_DRIVER_CAPABILITIES."),
+        self->unmatched_devices);
 
   /* Translators: GL's vendor and renderer, a CUDA device's number and name, and advice. */
   g_autofree char *fault =
-      g_strdup_printf (_ ("GL runs on \"%s\", \"%s\", and not on CUDA device %d (%s). %s"),
+      g_strdup_printf (_ ("GL runs on “%s”, “%s”, and not on CUDA device %d (%s). %s"),
                        self->info.vendor, self->info.renderer, device->ordinal, device->name, cure);
   return g_strjoin (" ", fault, seen, NULL);
 }
@@ -44,11 +44,11 @@ new_mismatch (CugNativeGLContext *self, const CugDeviceInfo *device, const char 
 static GError *
 new_refusal (CugNativeGLContext *self, CUresult result)
 {
-  return g_error_new (CUG_ERROR, CUG_ERROR_NOT_SUPPORTED,
-                      _ ("The CUDA driver refuses to share objects with GL on \"%s\", \"%s\" (%s). "
-                         "Check that both come from the same NVIDIA driver. WSL, MIG and some "
-                         "virtual GPUs have no such sharing."),
-                      self->info.vendor, self->info.renderer, cug_driver_get_result_name (result));
+  return g_error_new (
+      CUG_ERROR, CUG_ERROR_NOT_SUPPORTED,
+      _ ("The CUDA driver refuses to share objects with GL on “%s”, “%s” (%s). Check that both "
+         "come from the same NVIDIA driver. WSL, MIG and some virtual GPUs have no such sharing."),
+      self->info.vendor, self->info.renderer, cug_driver_get_result_name (result));
 }
 
 static GError *

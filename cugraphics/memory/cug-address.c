@@ -67,10 +67,10 @@ cug_memory_new_wrapped (CugNativeContext *context, CUdeviceptr address, gsize si
 
   gsize room = found.start + found.size - address;
   if (size == 0 || size > room)
-    return CUG_FAIL_NULL (
-        error, INVALID_ARGUMENT,
-        _ ("Cannot wrap %zu bytes at %p: the allocation has 1 to %zu from there."), size,
-        cug_address_to_pointer (address), room);
+    return CUG_FAIL_NULL (error, INVALID_ARGUMENT,
+                          _ ("Cannot wrap %zu bytes at %p: the allocation has 1 to %zu from there. "
+                             "Check the address and the size."),
+                          size, cug_address_to_pointer (address), room);
 
   CugMemory *self = cug_memory_new_borrowed (context, address, size);
   self->is_pinned = found.type == CU_MEMORYTYPE_HOST;

@@ -109,11 +109,11 @@ check_size (const CugNativeArray *array, gsize size, GError **error)
 
   if (size == cug_array_layout_get_size (layout))
     return TRUE;
-  return CUG_FAIL (
-      error, INVALID_ARGUMENT,
-      _ ("An array of %ux%ux%u texels with %u channels of %s takes exactly %zu bytes, not %zu."),
-      layout->width, layout->height, layout->depth, layout->n_channels,
-      cug_dtype_get_name (layout->dtype), cug_array_layout_get_size (layout), size);
+  return CUG_FAIL (error, INVALID_ARGUMENT,
+                   _ ("An array of %ux%ux%u texels with %u channels of %s takes exactly %zu bytes, "
+                      "not %zu. Check the type and the size of the data."),
+                   layout->width, layout->height, layout->depth, layout->n_channels,
+                   cug_dtype_get_name (layout->dtype), cug_array_layout_get_size (layout), size);
 }
 
 static CugAccess

@@ -117,8 +117,10 @@ check_shape (const CugArrayLayout *self, GError **error)
   if ((rules->flags & CUDA_ARRAY3D_CUBEMAP) == 0)
     return TRUE;
   if (self->width != self->height)
-    return CUG_FAIL (error, INVALID_ARGUMENT, _ ("The faces of a cube must be square, not %ux%u."),
-                     self->width, self->height);
+    return CUG_FAIL (
+        error, INVALID_ARGUMENT,
+        _ ("The faces of a cube must be square, not %ux%u. Give the same width and height."),
+        self->width, self->height);
   if (self->kind == CUG_ARRAY_KIND_CUBE ? self->depth != CUBE_FACES : self->depth % CUBE_FACES != 0)
     return CUG_FAIL (error, INVALID_ARGUMENT,
                      _ ("The depth counts faces, so it must be 6 for a cube and a multiple of 6 "

@@ -103,8 +103,9 @@ cug_span_narrow (CugSpan *self, gsize offset, gssize size, GError **error)
 {
   if (offset > self->size || size < -1 || (size >= 0 && (gsize) size > self->size - offset))
     return CUG_FAIL (error, INVALID_ARGUMENT,
-                     _ ("%zd bytes at offset %zu do not lie within the buffer's %zu."), size,
-                     offset, self->size);
+                     _ ("%zd bytes at offset %zu do not lie within the buffer's %zu. Check the "
+                        "offset and the size."),
+                     size, offset, self->size);
 
   self->address += offset;
   self->size = size >= 0 ? (gsize) size : self->size - offset;

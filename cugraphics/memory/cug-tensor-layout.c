@@ -9,12 +9,12 @@ check_shape (CugDType dtype, const gint64 *shape, gsize n_dimensions, GError **e
 {
   if (cug_dtype_get_size (dtype) == 0)
     return CUG_FAIL (error, INVALID_ARGUMENT,
-                     _ ("A tensor cannot have the type \"%s\". Name one, such as float32."),
+                     _ ("A tensor cannot have the type “%s”. Name one, such as float32."),
                      cug_dtype_get_name (dtype));
   if (n_dimensions > CUG_MAX_DIMENSIONS)
     return CUG_FAIL (error, INVALID_ARGUMENT,
-                     _ ("A tensor can have at most %d dimensions, not %zu."), CUG_MAX_DIMENSIONS,
-                     n_dimensions);
+                     _ ("A tensor can have at most %d dimensions, not %zu. Merge some."),
+                     CUG_MAX_DIMENSIONS, n_dimensions);
   for (gsize i = 0; i < n_dimensions; i++)
     if (shape[i] < 1)
       return CUG_FAIL (error, INVALID_ARGUMENT,

@@ -18,6 +18,7 @@ cugraphics_tool = executable(
   'tool-probe-gl.c',
   'tool-scene.c',
   'tool-texture.c',
+  '..' / 'cug-i18n.c',
   egl_sources,
   c_args: ['-DG_LOG_DOMAIN="cugraphics"', '-DHAVE_GLX=@0@'.format(tool_has_glx.to_int())],
   dependencies: [cugraphics_dep, epoxy_dep, gmodule_dep, pixbuf_dep, tool_x11_dep],

@@ -98,13 +98,14 @@ int
 main (int argc, char **argv)
 {
   (void) setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
+  cug_bind_text_domain ();
   g_set_prgname ("cugraphics");
 
   int status = run (argc, argv);
   if (fflush (stdout) == 0 && !ferror (stdout))
     return status;
-  g_printerr ("cugraphics: %s\n", _ ("The output could not be written"));
+  g_printerr (
+      "cugraphics: %s\n",
+      _ ("The output could not be written. Check where it goes, and the free space there."));
   return EXIT_FAILURE;
 }

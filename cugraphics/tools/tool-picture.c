@@ -20,7 +20,7 @@ decode (const char *contents, gsize size, GError **error)
   if (type == NULL)
     {
       g_set_error_literal (error, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_UNKNOWN_TYPE,
-                           _ ("It is neither a PNG nor a JPEG file"));
+                           _ ("It is neither a PNG nor a JPEG file. Convert it to one."));
       return NULL;
     }
 
@@ -35,7 +35,7 @@ decode (const char *contents, gsize size, GError **error)
   GdkPixbuf *rgba = upright != NULL ? gdk_pixbuf_add_alpha (upright, FALSE, 0, 0, 0) : NULL;
   if (rgba == NULL)
     g_set_error_literal (error, GDK_PIXBUF_ERROR, GDK_PIXBUF_ERROR_FAILED,
-                         _ ("The picture is incomplete, or too large"));
+                         _ ("The picture is incomplete, or too large. Try another."));
   return rgba;
 }
 

@@ -23,7 +23,7 @@ enter_egl (EGLDisplay display, GError **error)
 
   EGLContext context = cug_egl_create_context (display, CUG_GL_API_ANY);
   return (context != NULL && cug_egl_bind (display, context)) ||
-         fail (error, _ ("It gives no context for OpenGL 3.3 or OpenGL ES 3."));
+         fail (error, _ ("It gives no context for OpenGL 3.3 or OpenGL ES 3. Update its driver."));
 }
 
 static EGLDisplay
@@ -51,7 +51,9 @@ enter_glx (GError **error)
   XVisualInfo *visual =
       epoxy_has_glx (display) ? glXChooseVisual (display, DefaultScreen (display), wanted) : NULL;
   if (visual == NULL)
-    return fail (error, _ ("The X display has no GLX, or libGL is not installed."));
+    return fail (
+        error,
+        _ ("The X display has no GLX, or libGL is not installed. Install libGL, or use EGL."));
 
   Window root = RootWindow (display, visual->screen);
   XSetWindowAttributes attributes = { .colormap = XCreateColormap (display, root, visual->visual,
@@ -63,7 +65,8 @@ enter_glx (GError **error)
   return (context != NULL && glXMakeCurrent (display, unmapped, context)) ||
          fail (error, _ ("GLX gives no context. Check the GL driver."));
 #else
-  return fail (error, _ ("This command was built without GLX."));
+  return fail (error,
+               _ ("This command was built without GLX. Build it with X11's headers installed."));
 #endif
 }
 

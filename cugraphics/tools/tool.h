@@ -6,8 +6,8 @@
 
 #include "config.h"
 
+#include <cugraphics/cug-i18n-private.h>
 #include <cugraphics/cugraphics.h>
-#include <glib/gi18n-lib.h>
 
 #define TOOL_EXIT_USAGE 2
 

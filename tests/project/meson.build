@@ -19,12 +19,21 @@ if build_vapi and valac.found()
   project_env += {'CUG_TEST_VALA': valac.full_path()}
   project_depends += vapis
 endif
+if is_variable('translations')
+  project_env += {'CUG_TEST_XGETTEXT_ARGS': ' '.join(xgettext_args)}
+  project_depends += translations
+endif
+if build_tools
+  project_env += {'CUG_TEST_COMMAND': cugraphics_tool.full_path()}
+  project_depends += cugraphics_tool
+endif
 
 project_tests = {
   'compatibility': {},
   'guides': {'display': true},
   'installation': {},
   'layout': {},
+  'translations': {},
 }
 foreach name, keys : project_tests
   script_tests += keys + {

@@ -44,7 +44,7 @@ function readOptions(object, names) {
     const options = new Map();
 
     if (!isPlainObject(object))
-        throw invalid(_('Options must be a plain object, not %s.'), describe(object));
+        throw invalid(_('Options must be a plain object, not %s. Write them as {name: value}.'), describe(object));
     for (const [key, value] of Object.entries(object)) {
         const name = names.includes(key) ? key : key.replace(/[A-Z]/g, '_$&').toLowerCase();
 

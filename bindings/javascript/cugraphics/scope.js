@@ -16,7 +16,7 @@ function scoped(body) {
 
     const use = object => {
         if (typeof object?.close !== 'function')
-            throw invalid(_('A scope takes objects that have close(), not %s.'), describe(object));
+            throw invalid(_('A scope takes objects that have close(), not %s. Leave it out of the scope.'), describe(object));
         if (hasEnded)
             throw invalid(_('The scope has ended. Await the work that uses it inside its function.'));
         objects.push(object);

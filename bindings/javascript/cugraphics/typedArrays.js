@@ -45,7 +45,7 @@ function getArrayType(dtype) {
     const type = ARRAY_TYPES.get(toDType(dtype, 'dtype'));
 
     if (type === undefined)
-        throw invalid(_('A typed array needs a definite type, such as "float32".'));
+        throw invalid(_('A typed array needs a definite type, such as “float32”.'));
     return type;
 }
 

@@ -23,6 +23,37 @@ helper_raise_new (CugError code, const char *format, ...)
 }
 
 PyObject *
+helper_raise_type_error (const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *message = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  return PyErr_Format (PyExc_TypeError, "%s", message);
+}
+
+/* Valid while @text lives. */
+static const char *
+to_utf8 (PyObject *text)
+{
+  const char *utf8 = text != NULL ? PyUnicode_AsUTF8AndSize (text, NULL) : NULL;
+
+  PyErr_Clear ();
+  return utf8 != NULL ? utf8 : "?";
+}
+
+PyObject *
+helper_raise_wrong_type (PyObject *object, const char *namespace, const char *name)
+{
+  g_autoptr (PyObject) given = PyType_GetName (Py_TYPE (object));
+
+  return helper_raise_type_error (_ ("Expected %s.%s, but got %s."), namespace, name,
+                                  to_utf8 (given));
+}
+
+PyObject *
 helper_return_none (GError *error)
 {
   return error != NULL ? helper_raise (error) : Py_NewRef (Py_None);
@@ -78,8 +109,7 @@ helper_unwrap (PyObject *object, GType type)
   if (PyObject_TypeCheck (object, &PyGObject_Type) && pygobject_get (object) == NULL)
     return helper_raise_new (CUG_ERROR_CLOSED,
                              _ ("The %s was never constructed. Make it with a constructor."), name);
-  return PyErr_Format (PyExc_TypeError, "Expected CuGraphics.%s, but got %R", name,
-                       Py_TYPE (object));
+  return helper_raise_wrong_type (object, "CuGraphics", name);
 }
 
 static int
@@ -113,7 +143,8 @@ helper_to_handle (PyObject *object, void *handle)
     {
       PyErr_Clear ();
       helper_raise_new (CUG_ERROR_INVALID_ARGUMENT,
-                        _ ("A size, an offset or a handle is negative or does not fit 64 bits."));
+                        _ ("A size, an offset or a handle is negative or does not fit 64 bits. "
+                           "Give 0 to 2^64 - 1."));
       return 0;
     }
   *(guint64 *) handle = value;
@@ -151,7 +182,7 @@ helper_sort_arguments (const char *function,
     {
       if (names[i] == NULL)
         {
-          PyErr_Format (PyExc_TypeError, "%s() takes at most %zd arguments", function, i);
+          helper_raise_type_error (_ ("%s() takes at most %zd arguments."), function, i);
           return FALSE;
         }
       values[i] = args[i];
@@ -165,8 +196,9 @@ helper_sort_arguments (const char *function,
 
       if (index < n_positional)
         {
-          PyErr_Format (PyExc_TypeError, "%s() got an unexpected or repeated argument %R", function,
-                        keyword);
+          helper_raise_type_error (
+              _ ("%s() got an unexpected or repeated argument “%s”. Leave it out."), function,
+              to_utf8 (keyword));
           return FALSE;
         }
       values[index] = keyword_values[i];
@@ -175,7 +207,7 @@ helper_sort_arguments (const char *function,
   for (int i = 0; i < n_required; i++)
     if (values[i] == NULL)
       {
-        PyErr_Format (PyExc_TypeError, "%s() needs the argument '%s'", function, names[i]);
+        helper_raise_type_error (_ ("%s() needs the argument “%s”."), function, names[i]);
         return FALSE;
       }
   return TRUE;

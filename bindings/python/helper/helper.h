@@ -13,9 +13,8 @@
 #define NO_IMPORT_PYGOBJECT
 #endif
 
-#include "config.h"
+#include <cugraphics/cug-i18n-private.h>
 #include <cugraphics/cugraphics.h>
-#include <glib/gi18n-lib.h>
 #include <pygobject.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PyObject, Py_DecRef)
@@ -37,6 +36,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Py_buffer, PyBuffer_Release)
 /* These raise a GLib.Error and give NULL. */
 PyObject *helper_raise (GError *error);
 PyObject *helper_raise_new (CugError code, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* These raise a TypeError and give NULL. PyErr_Format() takes no translation: it wants ASCII. */
+PyObject *helper_raise_type_error (const char *format, ...) G_GNUC_PRINTF (1, 2);
+PyObject *helper_raise_wrong_type (PyObject *object, const char *namespace, const char *name);
 
 /* None, or the exception for @error. */
 PyObject *helper_return_none (GError *error);

@@ -246,8 +246,10 @@ parse_and_launch (const char *function,
   GError *error = NULL;
 
   if (n_args < n_shapes)
-    return PyErr_Format (PyExc_TypeError, "%s() needs %s before the kernel's arguments", function,
-                         n_shapes == 2 ? "a grid and a block" : "an extent");
+    return helper_raise_type_error (
+        n_shapes == 2 ? _ ("%s() needs a grid and a block before the kernel's arguments.")
+                      : _ ("%s() needs an extent before the kernel's arguments."),
+        function);
 
   self.kernel = helper_unwrap (kernel, CUG_TYPE_KERNEL);
   self.has_block = n_shapes == 2;

@@ -57,6 +57,8 @@ PyInit__cugraphics (void)
       !add_methods (module, helper_launch_methods))
     return NULL;
 
+  /* The overrides translate their messages in the same domain. */
+  cug_bind_text_domain ();
   helper_prepare_owners ();
   return g_steal_pointer (&module);
 }

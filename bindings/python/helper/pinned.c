@@ -96,14 +96,15 @@ static int
 fit_to_request (Py_buffer *view, int flags)
 {
   if (has_flag (flags, PyBUF_WRITABLE) && view->readonly)
-    return refuse (_ ("The memory is read-only."));
+    return refuse (_ ("The memory is read-only. Ask for a read-only view, or copy it."));
   if (has_flag (flags, PyBUF_FORMAT) && view->format == NULL)
     return refuse (_ ("The buffer protocol has no bfloat16. Use the tensor's to_buffer()."));
   if (((!has_flag (flags, PyBUF_STRIDES) || has_flag (flags, PyBUF_C_CONTIGUOUS)) &&
        !PyBuffer_IsContiguous (view, 'C')) ||
       (has_flag (flags, PyBUF_F_CONTIGUOUS) && !PyBuffer_IsContiguous (view, 'F')) ||
       (has_flag (flags, PyBUF_ANY_CONTIGUOUS) && !PyBuffer_IsContiguous (view, 'A')))
-    return refuse (_ ("The tensor is not contiguous in the order that was asked for."));
+    return refuse (
+        _ ("The tensor is not contiguous in the order that was asked for. Use a contiguous copy."));
 
   if (!has_flag (flags, PyBUF_FORMAT))
     view->format = NULL;

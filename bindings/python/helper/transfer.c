@@ -109,7 +109,7 @@ static PyObject *
 copy_from_gbytes (PyObject *module, PyObject *object)
 {
   if (!pyg_boxed_check (object, G_TYPE_BYTES))
-    return PyErr_Format (PyExc_TypeError, "Expected GLib.Bytes, but got %R", Py_TYPE (object));
+    return helper_raise_wrong_type (object, "GLib", "Bytes");
 
   gsize size;
   const char *data = g_bytes_get_data (pyg_boxed_get (object, GBytes), &size);

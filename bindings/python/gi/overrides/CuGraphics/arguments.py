@@ -29,7 +29,9 @@ def _reduce_number(parameter: CuGraphics.Parameter, value: Any) -> Any:
             "FLOAT" not in CuGraphics.dtype_get_name(parameter.get_dtype()).upper()
             or value.bit_length() > 1023
         ):
-            message = _("The argument for {parameter} is out of range: it does not fit 64 bits.")
+            message = _(
+                "The argument for {parameter} is out of range. Give a number that fits 64 bits."
+            )
             raise invalid(message, parameter=parameter.get_description())
     return float(value) if isinstance(value, numbers.Real) else (value.real, value.imag)
 
@@ -44,7 +46,9 @@ def _reduce_host_array(
     try:
         array = host.as_host_array(value)
     except TypeError:
-        raise wrong_type(_("A {type} does not fit {parameter}."), value, parameter=name) from None
+        raise wrong_type(
+            _("A {type} does not fit {parameter}. Give a value of its type."), value, parameter=name
+        ) from None
 
     kind = parameter.get_kind()
     if kind == _Kind.POINTER and array.shape:

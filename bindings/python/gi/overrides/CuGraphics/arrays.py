@@ -151,7 +151,11 @@ class TextureOptions(CuGraphics.TextureOptions):
             elif name == "normalized_coordinates":
                 self.set_normalized_coordinates(value)
             else:
-                raise wrong_type(_("A texture has no option {name!r}."), value, name=name)
+                raise wrong_type(
+                    _("A texture has no option {name!r}. Use one that TextureOptions has."),
+                    value,
+                    name=name,
+                )
 
 
 @override

@@ -65,7 +65,10 @@ class Exportable:
         if dl_device is not None and tuple(dl_device) != self.__dlpack_device__():
             if dl_device[0] != DLPACK_CPU or (copy is False and not self.is_pinned()):
                 raise cannot_export(
-                    _("The memory can only be shared on its own device, or copied to the host.")
+                    _(
+                        "The memory can only be shared on its own device, or copied to the host. "
+                        "Ask for one of the two."
+                    )
                 )
             array = tensor.numpy() if copy or not self.is_pinned() else tensor.__array__()
             return array.__dlpack__()

@@ -106,7 +106,7 @@ def _from_interface(
         raise invalid(
             _(
                 "A tensor needs native numbers, no mask and strides of whole elements, "
-                "but __cuda_array_interface__ is {interface}."
+                "but __cuda_array_interface__ is {interface}. Pass a plain copy of the array."
             ),
             interface=interface,
         )

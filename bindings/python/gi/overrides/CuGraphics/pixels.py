@@ -59,7 +59,10 @@ class Conversion(CuGraphics.Conversion):
             try:
                 getattr(self, f"set_{name}")(*_KEYWORDS[name](value))
             except (TypeError, ValueError, OverflowError) as error:
-                message = _("{value!r} does not fit a conversion's {name}.")
+                message = _(
+                    "{value!r} does not fit a conversion's {name}. "
+                    "See Conversion for what it takes."
+                )
                 raise invalid(message, value=value, name=name) from error
 
     def __repr__(self) -> str:

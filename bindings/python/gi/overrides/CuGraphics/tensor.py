@@ -101,7 +101,12 @@ class Tensor(Exportable, pixels.Convertible, CuGraphics.Tensor, _cugraphics.Pinn
         if self.is_pinned() and not copy:
             return numpy.asarray(memoryview(self), dtype)
         if copy is False:
-            raise ValueError(_("Device memory cannot reach NumPy without a copy."))
+            raise ValueError(
+                _(
+                    "Device memory cannot reach NumPy without a copy. "
+                    "Leave out copy=False, or use pinned memory."
+                )
+            )
         return numpy.asarray(self.numpy(), dtype)
 
     def _describe(self) -> str:
