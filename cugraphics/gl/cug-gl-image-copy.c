@@ -6,7 +6,7 @@
 
 /* A staged read goes in bands, so that one is uploaded while GL hands over the next. */
 #define SMALLEST_BAND (2 << 20)
-#define MOST_BANDS 4
+#define MOST_BANDS 3
 
 static gboolean
 make_texture (CugNativeGLImage *image,

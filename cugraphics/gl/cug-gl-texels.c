@@ -249,7 +249,14 @@ cug_gl_texels_inspect (CugGLTexels *self, const CugGLFeatures *features, GError 
                      _ ("GL object %u has no layer %u. Pass a layer from 0 to %d."), self->name,
                      (guint) self->layer, self->n_layers - 1);
 
+  /* NVIDIA's GL may sample such a level as black, even once it has been made the base. */
   inspect_levels (self, n_possible);
+  if (self->level < self->base_level)
+    return CUG_FAIL (
+        error, NOT_SUPPORTED,
+        _ ("Level %d of GL texture %u is below its base level, %d. Pass a later level, "
+           "or lower GL_TEXTURE_BASE_LEVEL."),
+        self->level, self->name, self->base_level);
   return (self->target != GL_TEXTURE_CUBE_MAP || check_faces (self, error)) &&
          inspect_format (self, error);
 }
@@ -344,7 +351,7 @@ cug_gl_texels_attach (const CugGLTexels *self,
   GLenum attachment = color != GL_NONE ? color : depth;
 
   /* Not every GL says that it cannot attach a level outside the mipmap. */
-  if (self->level < self->base_level || self->is_stray_level)
+  if (self->is_stray_level)
     cug_gl_texels_bind (self, state);
   cug_gl_state_bind_framebuffer (state, binding, framebuffer);
   if (self->target == GL_RENDERBUFFER)

@@ -8,9 +8,7 @@ cug_gl_prepare_download (CugGLState *state, const CugGLTexels *texels, int layer
 {
   const CugGLToolkit *toolkit = cug_gl_toolkit_get (state->features, NULL);
 
-  /* NVIDIA's GL calls a level below the base complete, and then reads wrong pixels from it. */
   if (toolkit == NULL || !(texels->format->traits & CUG_GL_TRAIT_PLAIN) || texels->n_samples > 0 ||
-      texels->level < texels->base_level ||
       !cug_gl_texels_attach (texels, state, GL_READ_FRAMEBUFFER, toolkit->read_framebuffer, layer))
     {
       cug_gl_state_restore (state);

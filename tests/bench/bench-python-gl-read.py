@@ -106,7 +106,8 @@ def compare(size, width, height, **target):
 
         return run
 
-    for draws, title, goal in (False, f"{name}, drawn before", {}), (True, name, target):
+    # Both sides pay alike for a clear, which on a compute GPU takes longer than the whole read.
+    for draws, title, goal in (False, name, target), (True, f"{name}, with its clear", {}):
         ours = Side("cugraphics", frame(lambda: torch.from_dlpack(read()), draws=draws))
         theirs = Side("the usual recipe and PyTorch", frame(recipe.read, draws=draws))
         time_host([ours, theirs], 5)

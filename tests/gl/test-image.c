@@ -276,12 +276,9 @@ test_odd_levels (CugGLFlags flags)
   glTexParameteri (GL_TEXTURE_2D, GL_TEXTURE_BASE_LEVEL, 1);
   check_odd_level (name, WIDTH / 2, flags);
 
-  g_autoptr (CugGLImage) below_base = scene_new_image (name, flags);
-  g_assert_true (scene_is_pattern (scene_read_image (below_base, NULL), 12));
-
-  g_autoptr (CugTensor) tensor = scene_new_pattern (WIDTH, HEIGHT, 13);
-  CUG_OK (cug_gl_image_write (below_base, tensor, NULL, NULL, &error));
-  g_assert_true (scene_is_pattern (scene_read_image (below_base, NULL), 13));
+  CUG_FAILS_WITH (cug_gl_image_new (scene.context, scene.gl, name, CUG_GL_TARGET_TEXTURE_2D, flags,
+                                    &error),
+                  NOT_SUPPORTED, "base level");
 }
 
 static void
