@@ -180,8 +180,10 @@ cug_work_end (CugWork *self, GError **error)
   if (!cug_scope_leave (&self->scope, ok ? error : NULL))
     ok = FALSE;
 
-  for (guint i = 0; i < self->n_uses; i++)
-    end_use (self, get_use (self, i), ticket);
+  /* Backwards, so that a view stays pinned until its backing has the use: an unmap on another
+   * thread orders itself by the backing alone. */
+  for (guint i = self->n_uses; i > 0; i--)
+    end_use (self, get_use (self, i - 1), ticket);
   self->n_uses = 0;
   g_clear_pointer (&self->more_uses, g_array_unref);
   g_clear_pointer (&self->capture, cug_capture_unref);
