@@ -128,7 +128,8 @@ cug_stream_new_with_priority (CugContext *context, int priority, GError **error)
  *
  * Wraps a stream that other code made.
  *
- * With no @destroy, the handle is only used during the calls that are given the stream. On failure
+ * With no @destroy, the handle is only used during the calls that are given the stream, and those
+ * that end what such a call began: a capture, a mapping or the loan of a surface. On failure
  * @destroy is not called.
  *
  * Returns: (transfer full): the stream

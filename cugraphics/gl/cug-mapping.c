@@ -15,7 +15,8 @@
  * then happen inside it. GL must leave the objects alone until they are unmapped.
  *
  * Closing a mapping unmaps it as soon as its GL context is current and none of its views is
- * exported; on the staged route that waits for what was written.
+ * exported. On the staged route that waits for what was written, and it waits for the GPU if a view
+ * went to a wrapped stream that has no owner.
  * Only [method@CuGraphics.Mapping.unmap] reports errors.
  *
  * ```python

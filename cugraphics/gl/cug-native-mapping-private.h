@@ -39,6 +39,9 @@ CugNativeMapping *cug_native_mapping_new (const CugGLClaim *claims,
  * other streams have on the resources. Fails with NOT_MAPPED or BUSY. */
 gboolean cug_native_mapping_unmap (CugNativeMapping *self, CugNativeStream *stream, GError **error);
 
+/* Has @stream, which already follows the map, stand for the one that mapped. */
+void cug_native_mapping_set_stream (CugNativeMapping *self, CugNativeStream *stream);
+
 /* From any thread. */
 gboolean cug_native_mapping_is_mapped (CugNativeMapping *self);
 CugNativeGLContext *cug_native_mapping_get_gl (CugNativeMapping *self);

@@ -156,6 +156,21 @@ cug_native_mapping_unmap (CugNativeMapping *self, CugNativeStream *stream, GErro
 }
 
 static gboolean
+gave_raw_handle (CugNative *view)
+{
+  return view != NULL && g_atomic_int_get (&view->has_escaped);
+}
+
+/* For an unmap off the mapping's stream, where work through raw handles is queued. */
+static void
+count_raw_work_as_strange (CugNativeMapping *self)
+{
+  for (guint i = 0; i < self->n_claims; i++)
+    if (gave_raw_handle (self->claims[i].view) || gave_raw_handle (self->claims[i].surface))
+      g_atomic_int_set (&self->claims[i].resource->link->parent.has_escaped, TRUE);
+}
+
+static gboolean
 unmap_dropped (gpointer native, gboolean is_current)
 {
   CugNativeMapping *self = native;
@@ -166,7 +181,10 @@ unmap_dropped (gpointer native, gboolean is_current)
   if (!is_busy && cug_native_stream_is_durable (self->stream))
     end_mapping (self, self->stream, is_current, NULL);
   if (!is_busy && cug_native_mapping_is_mapped (self))
-    end_mapping (self, context->stream, is_current, NULL);
+    {
+      count_raw_work_as_strange (self);
+      end_mapping (self, context->stream, is_current, NULL);
+    }
 
   if (cug_native_mapping_is_mapped (self) && cug_native_context_check_alive (context, NULL))
     return FALSE;
@@ -286,6 +304,14 @@ cug_native_mapping_new (const CugGLClaim *claims,
     if (!add_claim (self, &claims[i], error))
       return NULL;
   return map_claims (self, error) ? g_steal_pointer (&self) : NULL;
+}
+
+void
+cug_native_mapping_set_stream (CugNativeMapping *self, CugNativeStream *stream)
+{
+  g_autoptr (CugNativeStream) previous = self->stream;
+
+  self->stream = cug_native_ref (stream);
 }
 
 gboolean

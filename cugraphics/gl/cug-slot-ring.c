@@ -246,6 +246,8 @@ cug_slot_ring_lend (CugSlotRing *self,
   const CugGLClaim *claim = cug_native_mapping_view (self->mapping, resource, error);
   if (claim == NULL)
     return NULL;
+  /* The unmap must follow such a kernel even if the frame is abandoned. */
+  cug_native_mapping_set_stream (self->mapping, stream);
   self->lent_to = cug_native_ref (stream);
   return cug_native_ref (claim->surface);
 }

@@ -288,6 +288,33 @@ test_dropped_while_exported (CugGLFlags flags)
   assert_written (&pair);
 }
 
+/* Nothing keeps the stream alive, so the unmap cannot be queued behind the caller's work there. */
+static void
+test_dropped_under_raw_work (CugGLFlags flags)
+{
+  g_auto (Pair) pair = pair_new (flags);
+  CUcontext context = cug_test_context_handle (scene.context);
+  CUstream handle = cug_test_new_raw_stream (scene.context);
+  g_autoptr (CugStream) stream =
+      CUG_OK (cug_stream_new_wrapped (scene.context, (guintptr) handle, NULL, NULL, &error));
+
+  /* The first read loads a kernel, which would wait for the gate. */
+  g_bytes_unref (scene_read_image (pair.image, NULL));
+  CugMapping *mapping = CUG_OK (cug_mapping_new ((CugGLResource **) &pair.image, 1,
+                                                 CUG_MAP_ACCESS_READ_WRITE, stream, &error));
+  g_autoptr (CugSurface) surface = CUG_OK (cug_mapping_get_surface (mapping, pair.image, &error));
+
+  CUG_OK (cug_surface_get_handle (surface, &error));
+  g_autoptr (CugTestGate) gate = cug_test_gate_new_raw (context, handle);
+  cug_test_gate_open_soon (gate);
+  g_assert_finalize_object (mapping);
+  g_assert_true (scene_is_pattern (scene_read_image (pair.image, NULL), 1));
+  g_assert_true (cug_test_gate_is_open (gate));
+
+  CUG_TEST_ENTER (context);
+  CUG_TEST_CU (StreamDestroy, handle);
+}
+
 static gpointer
 drop (gpointer object)
 {
@@ -407,6 +434,7 @@ main (int argc, char **argv)
   scene_add_for_routes ("/gl/mapping/exported", test_exported);
   scene_add_for_routes ("/gl/mapping/dropped", test_dropped);
   scene_add_for_routes ("/gl/mapping/dropped-while-exported", test_dropped_while_exported);
+  scene_add_for_routes ("/gl/mapping/dropped-under-raw-work", test_dropped_under_raw_work);
   scene_add_for_routes ("/gl/mapping/dropped-elsewhere", test_dropped_elsewhere);
   g_test_add_func ("/gl/mapping/changed-while-mapped", test_changed_while_mapped);
   scene_add_for_routes ("/gl/mapping/two-layers", test_two_layers);

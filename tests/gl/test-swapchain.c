@@ -354,6 +354,29 @@ test_abandon (CugGLFlags flags)
   CUG_FAILS (cug_surface_get_handle (second, &error), NOT_MAPPED);
 }
 
+/* The slot was mapped ahead on another stream than the one that it is lent to. */
+static void
+test_abandon_under_raw_work (CugGLFlags flags)
+{
+  g_autoptr (CugSwapchain) swapchain = new_swapchain (0, flags);
+  g_autoptr (CugStream) stream = cug_test_new_stream (scene.context);
+  g_autoptr (CugTensor) tensor = scene_new_pattern (WIDTH, HEIGHT, 3);
+
+  present (swapchain, 1);
+  present (swapchain, 2);
+  g_autoptr (CugSurface) surface =
+      CUG_OK (cug_swapchain_lend_surface (swapchain, WIDTH, HEIGHT, stream, &error));
+  CUG_OK (cug_surface_get_handle (surface, &error));
+  CUG_OK (cug_stream_synchronize (stream, &error));
+
+  g_autoptr (CugTestGate) gate = cug_test_gate_new (stream);
+  cug_test_gate_open_soon (gate);
+  CUG_OK (cug_swapchain_present (swapchain, tensor, NULL, NULL, &error));
+  g_bytes_unref (CUG_OK (cug_tensor_read (tensor, NULL, &error)));
+  g_assert_true (cug_test_gate_is_open (gate));
+  g_assert_true (shows (swapchain, 3));
+}
+
 static gpointer
 use_elsewhere (gpointer swapchain)
 {
@@ -438,6 +461,7 @@ main (int argc, char **argv)
   scene_add_for_routes ("/gl/swapchain/other-context-draws", test_other_context_draws);
   scene_add_for_routes ("/gl/swapchain/lend", test_lend);
   scene_add_for_routes ("/gl/swapchain/abandon", test_abandon);
+  scene_add_for_routes ("/gl/swapchain/abandon-under-raw-work", test_abandon_under_raw_work);
   scene_add_for_routes ("/gl/swapchain/failing-calls", test_failing_calls);
   g_test_add_func ("/gl/swapchain/steady-state", test_steady_state);
   g_test_add_func ("/gl/swapchain/shader-route", test_shader_route);
