@@ -2,6 +2,8 @@
 
 #include <cugraphics/gtk/cug-gtk-paintable-private.h>
 
+#include <unistd.h>
+
 /* How long a redraw waits for the GPU before it shows the frame before, and when it looks again. */
 #define DRAW_PATIENCE (2 * G_TIME_SPAN_MILLISECOND)
 #define RETRY_MILLISECONDS 2
@@ -207,10 +209,17 @@ paintable_iface_init (GdkPaintableInterface *iface)
   iface->get_intrinsic_height = get_intrinsic_height;
 }
 
+/* A child must touch neither the parent's display, nor locks that its other threads may have held. */
+static gboolean
+is_forked (CugGtkPaintable *self)
+{
+  return self->process != getpid ();
+}
+
 static void
 stop_presenting (CugGtkPaintable *self)
 {
-  if (!g_atomic_int_compare_and_exchange (&self->is_open, TRUE, FALSE))
+  if (!g_atomic_int_compare_and_exchange (&self->is_open, TRUE, FALSE) || is_forked (self))
     return;
 
   g_mutex_lock (&self->lock);
@@ -227,10 +236,8 @@ cug_gtk_paintable_dispose (GObject *object)
 }
 
 static void
-cug_gtk_paintable_finalize (GObject *object)
+free_contents (CugGtkPaintable *self)
 {
-  CugGtkPaintable *self = CUG_GTK_PAINTABLE (object);
-
   /* GDK's objects must die on GTK's thread. */
   if (self->screen != NULL && cug_gtk_screen_holds_gdk (self->screen) &&
       !cug_gtk_paintable_is_on_gtk_thread (self))
@@ -241,6 +248,13 @@ cug_gtk_paintable_finalize (GObject *object)
   g_clear_object (&self->waiting);
   g_clear_object (&self->context);
   g_mutex_clear (&self->lock);
+}
+
+static void
+cug_gtk_paintable_finalize (GObject *object)
+{
+  if (!is_forked (CUG_GTK_PAINTABLE (object)))
+    free_contents (CUG_GTK_PAINTABLE (object));
   G_OBJECT_CLASS (cug_gtk_paintable_parent_class)->finalize (object);
 }
 
@@ -314,6 +328,7 @@ cug_gtk_paintable_class_init (CugGtkPaintableClass *klass)
 static void
 cug_gtk_paintable_init (CugGtkPaintable *self)
 {
+  self->process = getpid ();
   g_mutex_init (&self->lock);
 }
 
@@ -357,6 +372,8 @@ cug_gtk_paintable_close (CugGtkPaintable *self)
   if (cug_gtk_paintable_is_closed (self))
     return;
   stop_presenting (self);
+  if (is_forked (self))
+    return;
   if (cug_gtk_paintable_is_on_gtk_thread (self))
     cug_gtk_screen_close (self->screen);
   else

@@ -81,9 +81,14 @@ present (CugGtkPaintable *self,
 
   g_autoptr (CugConversion) settings = new_premultiplying (conversion);
   gboolean is_tensor = CUG_IS_TENSOR (source);
-  CugSwapchain *swapchain = cug_gtk_paintable_is_on_gtk_thread (self) && !self->has_lent_slot
-                                ? cug_gtk_screen_begin (self->screen)
-                                : NULL;
+  CugSwapchain *swapchain = NULL;
+
+  if (cug_gtk_paintable_is_on_gtk_thread (self))
+    {
+      /* A loan that is never presented must not hold up all later frames. */
+      self->has_lent_slot = FALSE;
+      swapchain = cug_gtk_screen_begin (self->screen);
+    }
   if (swapchain != NULL &&
       post_presented (self, swapchain,
                       is_tensor
@@ -208,7 +213,7 @@ lend_stand_in (CugGtkPaintable *self, guint width, guint height, CugStream *stre
  *
  * The kernel must write every texel, as `uchar4` with premultiplied alpha. Then call
  * [method@CuGraphicsGtk.Paintable.present_surface] on the same thread. Lending again before that
- * takes the first surface back.
+ * takes the first surface back, and so may presenting another frame.
  *
  * Returns: (transfer full): a surface that is valid until it is presented
  */

@@ -4,6 +4,9 @@
 
 #include "stage.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #define WIDTH 37
 #define HEIGHT 22
 
@@ -182,6 +185,42 @@ test_pixels (Fixture *self, gconstpointer data)
 }
 
 static void
+test_loan_is_abandoned (Fixture *self, gconstpointer unused)
+{
+  g_object_unref (CUG_OK (cug_gtk_paintable_lend_surface (self->paintable, 8, 8, NULL, &error)));
+  present_seed (self, 1, WIDTH, HEIGHT);
+  stage_expect (self->stage, quarters_from_seed (1));
+  CUG_FAILS (cug_gtk_paintable_present_surface (self->paintable, &error), NOT_MAPPED);
+}
+
+/* The child shares the parent's connection to the display, and its locks may be held for ever. */
+static void
+test_forked_child_leaves_gdk (Fixture *self, gconstpointer unused)
+{
+  CugGtkPaintable *paintable = CUG_OK (cug_gtk_paintable_new (self->context, &error));
+  g_autoptr (CugTensor) tensor =
+      quarters_new_tensor (quarters_from_seed (1), self->context, WIDTH, HEIGHT);
+  int status;
+
+  CUG_OK (cug_gtk_paintable_present (paintable, tensor, NULL, NULL, &error));
+  GdkPaintable *image = gdk_paintable_get_current_image (GDK_PAINTABLE (paintable));
+  g_object_add_weak_pointer (G_OBJECT (image), (gpointer *) &image);
+  g_object_unref (image);
+
+  pid_t child = fork ();
+  if (child == 0)
+    {
+      cug_gtk_paintable_close (paintable);
+      g_object_unref (paintable);
+      _exit (image == NULL);
+    }
+  g_assert_cmpint (waitpid (child, &status, 0), ==, child);
+  g_assert_cmpint (status, ==, 0);
+  g_assert_finalize_object (paintable);
+  g_assert_null (image);
+}
+
+static void
 test_size_follows (Fixture *self, gconstpointer unused)
 {
   GdkPaintable *paintable = GDK_PAINTABLE (self->paintable);
@@ -330,6 +369,8 @@ main (int argc, char **argv)
   add ("route", NULL, test_route);
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     add (cases[i].name, &cases[i], test_pixels);
+  add ("loan-is-abandoned", NULL, test_loan_is_abandoned);
+  add ("forked-child-leaves-gdk", NULL, test_forked_child_leaves_gdk);
   add ("size-follows", NULL, test_size_follows);
   add ("latest-wins", NULL, test_latest_wins);
   add ("source-is-free-at-once", NULL, test_source_is_free_at_once);
