@@ -39,11 +39,12 @@ check_context (CugGtkPaintable *self, CugResource *source, GError **error)
 static CugConversion *
 new_premultiplying (CugConversion *conversion)
 {
+  if (conversion != NULL && cug_conversion_get_alpha (conversion) != CUG_ALPHA_MODE_AUTO)
+    return g_object_ref (conversion);
+
   CugConversion *copy =
       conversion != NULL ? cug_conversion_copy (conversion) : cug_conversion_new ();
-
-  if (cug_conversion_get_alpha (copy) == CUG_ALPHA_MODE_AUTO)
-    cug_conversion_set_alpha (copy, CUG_ALPHA_MODE_PREMULTIPLY);
+  cug_conversion_set_alpha (copy, CUG_ALPHA_MODE_PREMULTIPLY);
   return copy;
 }
 

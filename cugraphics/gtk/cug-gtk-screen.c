@@ -66,8 +66,15 @@ has_lost_its_window (GdkGLContext *gdk)
   return surface != NULL && gdk_surface_is_destroyed (surface);
 }
 
-/* Switching contexts costs more than all else in a frame. Between redraws the renderer's is usually
- * still current, so that one serves for as long as its window lives. */
+/* Switching contexts costs more than all else in a frame, and between redraws the renderer's is
+ * usually still current. Newer GTK cannot bind that one for our releases once its window has gone. */
+static gboolean
+can_adopt (GdkGLContext *current, GdkGLContext *shared)
+{
+  return gtk_get_minor_version () < 12 && current != NULL &&
+         gdk_gl_context_is_shared (current, shared) && !has_lost_its_window (current);
+}
+
 static gboolean
 find_gl (CugGtkScreen *self)
 {
@@ -80,11 +87,8 @@ find_gl (CugGtkScreen *self)
     return FALSE;
 
   GdkGLContext *current = gdk_gl_context_get_current ();
-  g_autoptr (CugGLContext) adopted = current != NULL &&
-                                             gdk_gl_context_is_shared (current, shared->gdk) &&
-                                             !has_lost_its_window (current)
-                                         ? cug_gtk_get_gl_context (current, NULL)
-                                         : NULL;
+  g_autoptr (CugGLContext) adopted =
+      can_adopt (current, shared->gdk) ? cug_gtk_get_gl_context (current, NULL) : NULL;
   g_clear_object (&self->swapchain);
   g_set_object (&self->gdk, (adopted != NULL ? current : shared->gdk));
   g_set_object (&self->gl, (adopted != NULL ? adopted : shared->gl));

@@ -12,6 +12,7 @@ typedef struct
   CugContext *context;
   CugGtkPaintable *paintable;
   Stage *stage;
+  CugConversion *as_is; /* the download does not premultiply either */
   CugTensor *pixels;
   GdkTexture *downloaded;
 } Bench;
@@ -29,10 +30,8 @@ static void
 present (gpointer data)
 {
   Bench *self = data;
-  g_autoptr (CugConversion) as_is = cug_conversion_new ();
 
-  cug_conversion_set_alpha (as_is, CUG_ALPHA_MODE_KEEP);
-  CUG_OK (cug_gtk_paintable_present (self->paintable, self->pixels, as_is, NULL, &error));
+  CUG_OK (cug_gtk_paintable_present (self->paintable, self->pixels, self->as_is, NULL, &error));
 }
 
 static void
@@ -136,8 +135,10 @@ main (int argc, char **argv)
   gtk_init ();
   g_autoptr (CugContext) context = cug_test_get_default_context ();
   g_autoptr (CugGtkPaintable) paintable = CUG_OK (cug_gtk_paintable_new (context, &error));
-  Bench bench = { context, paintable, stage_new (paintable) };
+  g_autoptr (CugConversion) as_is = cug_conversion_new ();
+  Bench bench = { context, paintable, stage_new (paintable), as_is };
 
+  cug_conversion_set_alpha (as_is, CUG_ALPHA_MODE_KEEP);
   compare_cost (&bench, "1080p present, main thread", 1920 / divisor, 1080 / divisor);
   compare_cost (&bench, "4K present, main thread", 3840 / divisor, 2160 / divisor);
   compare_rate (&bench, "1080p present in a 1080p window", 1920 / divisor, 1080 / divisor);

@@ -10,25 +10,27 @@ stage_dep = declare_dependency(
 
 # Newer GTK would choose Vulkan, or Cairo over software GL.
 window_env = {'GSK_RENDERER': 'gl', 'GDK_BACKEND': 'x11', 'GDK_SCALE': '1'}
-window_test = {'dependencies': stage_dep, 'display': true, 'env': window_env}
+staged = {'CUG_TEST_STAGED': '1', 'FAKE_CUDA_GL': 'foreign'}
+no_gl = {'CUG_TEST_STAGED': '1', 'GSK_RENDERER': 'cairo'}
 
-# On a GPU, Mesa's GLX stands in for a laptop's integrated graphics.
-staged = {'CUG_TEST_STAGED': '1', 'FAKE_CUDA_GL': 'foreign', '__GLX_VENDOR_LIBRARY_NAME': 'mesa'}
+# On a GPU, Mesa stands in for a laptop's integrated graphics.
 if gtk_dep.version().version_compare('>= 4.16')
-  glx = {'GDK_DISABLE': 'egl'}
-  no_gl = {'GDK_DISABLE': 'gl,vulkan'}
+  # On Debian 12's Mesa, its GLX draws any picture black.
+  window_env += {'GDK_DISABLE': 'glx'}
+  staged += {'__EGL_VENDOR_LIBRARY_FILENAMES': '/usr/share/glvnd/egl_vendor.d/50_mesa.json'}
+  no_gl += {'GDK_DISABLE': 'gl,vulkan'}
 else
-  glx = {'GDK_DEBUG': 'gl-glx'}
-  no_gl = {'GDK_DEBUG': 'gl-disable'}
+  staged += {'GDK_DEBUG': 'gl-glx', '__GLX_VENDOR_LIBRARY_NAME': 'mesa'}
+  no_gl += {'GDK_DEBUG': 'gl-disable'}
 endif
-no_gl += {'CUG_TEST_STAGED': '1', 'GSK_RENDERER': 'cairo'}
+window_test = {'dependencies': stage_dep, 'display': true, 'env': window_env}
 
 c_tests += window_test + {
   'name': 'paintable',
-  'variants': {'staged': staged + glx, 'no-gl': no_gl, 'cairo': {'GSK_RENDERER': 'cairo'}},
+  'variants': {'staged': staged, 'no-gl': no_gl, 'cairo': {'GSK_RENDERER': 'cairo'}},
 }
-c_tests += window_test + {'name': 'windows', 'variants': {'staged': staged + glx}}
-c_tests += window_test + {'name': 'gl-area', 'variants': {'staged': staged + glx}}
+c_tests += window_test + {'name': 'windows', 'variants': {'staged': staged}}
+c_tests += window_test + {'name': 'gl-area', 'variants': {'staged': staged}}
 
 if build_python
   script_tests += {
