@@ -47,9 +47,17 @@ if gtk_dep.found()
 endif
 
 foreach name, manual : manuals
+  pages = []
   quoted_pages = []
   foreach page : manual['pages']
     quoted_pages += '"' + page + '"'
+    # The sources link to .md files, as a git forge needs.
+    pages += custom_target(
+      input: page,
+      output: page,
+      command: ['sed', '-e', 's/[.]md)/.html)/g', '-e', 's/[.]md#/.html#/g', '@INPUT@'],
+      capture: true,
+    )
   endforeach
   settings = configure_file(
     input: 'reference.toml.in',
@@ -67,8 +75,10 @@ foreach name, manual : manuals
     input: manual['gir'],
     output: name,
     command: [gi_docgen, 'generate', '--quiet', '--fatal-warnings', '--no-namespace-dir', common_args,
-              '--content-dir', meson.current_source_dir(), '--output-dir', '@OUTPUT@', '@INPUT@'],
-    depend_files: files(manual['pages'], 'urlmap.js'),
+              '--content-dir', meson.current_build_dir(), '--content-dir', meson.current_source_dir(),
+              '--output-dir', '@OUTPUT@', '@INPUT@'],
+    depends: pages,
+    depend_files: files('urlmap.js'),
     install: true,
     install_dir: get_option('datadir') / 'doc',
   )

@@ -34,7 +34,7 @@ def run_block(language, source):
 def check_links():
     for page in PAGES:
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target.replace(".html", ".md")).exists(), (page.name, target)
+            assert (page.parent / target).exists(), (page.name, target)
 
 
 def check_pages_are_listed():
