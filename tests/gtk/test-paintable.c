@@ -190,7 +190,8 @@ test_loan_is_abandoned (Fixture *self, gconstpointer unused)
   g_object_unref (CUG_OK (cug_gtk_paintable_lend_surface (self->paintable, 8, 8, NULL, &error)));
   present_seed (self, 1, WIDTH, HEIGHT);
   stage_expect (self->stage, quarters_from_seed (1));
-  CUG_FAILS (cug_gtk_paintable_present_surface (self->paintable, &error), NOT_MAPPED);
+  present_seed (self, 2, WIDTH, HEIGHT);
+  stage_expect (self->stage, quarters_from_seed (2));
 }
 
 /* The child shares the parent's connection to the display, and its locks may be held for ever. */
