@@ -1,8 +1,11 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The main job, and the rest of GL."""
 
+import copy
+import weakref
+
 import numpy
-from python_support import GL, Cug, GLCase, main
+from python_support import GL, Cug, ForeignStream, GLCase, main
 
 gl = GL()
 WIDTH, HEIGHT = 13, 7
@@ -88,6 +91,24 @@ class Images(GLCase):
             texels.read()
         with self.assert_fails("INVALID_ARGUMENT"):
             Cug.Mapping.new([image, None])
+
+    def test_streams_live_until_their_last_use(self):
+        def new_stream():
+            """Like those of other libraries, it is destroyed with its object."""
+            stream = ForeignStream(self.context)
+            self.addCleanup(weakref.finalize(stream, copy.copy(stream).close))
+            return stream
+
+        image = self.new_image()
+        for make in (new_stream, lambda: Cug.Stream.from_object(new_stream(), self.context)):
+            with Cug.Mapping.new(image, stream=make()):
+                image.write(PIXELS[::-1])
+            self.assert_same(gl.read_texture(image.get_name(), WIDTH, HEIGHT), PIXELS[::-1])
+
+            with Cug.Swapchain.new(self.context, self.gl) as swapchain:
+                swapchain.lend_surface(WIDTH, HEIGHT, make())
+                swapchain.present_surface()
+                self.assertEqual(swapchain.get_n_presented(), 1)
 
     def test_unmap_under_an_export(self):
         buffer = self.closing(Cug.GLBuffer.new_allocated(self.context, self.gl, 16))

@@ -73,7 +73,7 @@ class Stream(CuGraphics.Stream):
             return stream
         context = Context.get_default() if context is None else context
         owner = stream if frameworks.keeps_its_handle(stream) else None
-        return Stream.new_wrapped(context, streams.get_handle(stream), owner)
+        return streams.keep(Stream.new_wrapped(context, streams.get_handle(stream), owner), stream)
 
     @classmethod
     def get_priority_range(cls, context: Context) -> tuple[int, int]:

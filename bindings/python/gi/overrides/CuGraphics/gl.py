@@ -13,7 +13,7 @@ from . import importing, pixels
 from .classes import Closable, override
 from .errors import _, wrong_type
 from .host import ArrayLike
-from .streams import StreamLike, as_stream, stream_for
+from .streams import StreamLike, as_stream, keep, stream_for
 from .values import DTypeLike, as_dtype, as_member, name_of
 
 
@@ -195,8 +195,8 @@ class Mapping(CuGraphics.Mapping):
         access: CuGraphics.MapAccess | str = "read_write",
         stream: StreamLike = None,
     ) -> Mapping:
-        resources, stream = _prepare_mapping(resources, stream)
-        return super().new(resources, as_member(CuGraphics.MapAccess, access), stream)
+        resources, on = _prepare_mapping(resources, stream)
+        return keep(super().new(resources, as_member(CuGraphics.MapAccess, access), on), stream)
 
     @classmethod
     def new_full(
@@ -205,10 +205,9 @@ class Mapping(CuGraphics.Mapping):
         accesses: Sequence[CuGraphics.MapAccess | str],
         stream: StreamLike = None,
     ) -> Mapping:
-        resources, stream = _prepare_mapping(resources, stream)
-        return super().new_full(
-            resources, [as_member(CuGraphics.MapAccess, each) for each in accesses], stream
-        )
+        resources, on = _prepare_mapping(resources, stream)
+        members = [as_member(CuGraphics.MapAccess, each) for each in accesses]
+        return keep(super().new_full(resources, members, on), stream)
 
     def unmap(self) -> bool:
         try:

@@ -5,7 +5,8 @@ from __future__ import annotations
 
 import contextlib
 import operator
-from typing import Any, TypeAlias
+import weakref
+from typing import Any, TypeAlias, TypeVar
 
 from gi.overrides import _cugraphics
 from gi.repository import CuGraphics
@@ -15,6 +16,7 @@ from .errors import _, closed, wrong_type
 
 # A Stream, one of PyTorch or CuPy, anything with __cuda_stream__, a handle, or None.
 StreamLike: TypeAlias = Any
+_Holder = TypeVar("_Holder")
 
 LEGACY = 1
 PER_THREAD = 2
@@ -22,6 +24,9 @@ PER_THREAD = 2
 # Each wrapper keeps its owner, so the handle cannot come to name another stream.
 _wrappers: dict[tuple[CuGraphics.Context, int], CuGraphics.Stream] = {}
 _MAX_WRAPPERS = 32
+
+# Not attributes: with one, every change of an object's references in C may need the GIL.
+_kept: weakref.WeakKeyDictionary[Any, StreamLike] = weakref.WeakKeyDictionary()
 
 
 def context_of(owner: Any) -> CuGraphics.Context:
@@ -82,6 +87,13 @@ def as_stream(stream: StreamLike, owner: Any) -> CuGraphics.Stream | None:
     if handle != PER_THREAD and frameworks.keeps_its_handle(stream):
         return _wrap_durable(context_of(owner), handle, stream)
     return _cugraphics.wrap_stream(context_of(owner), handle, None)
+
+
+def keep(holder: _Holder, stream: StreamLike) -> _Holder:
+    """For a later call that uses the stream again. Its object may be all that keeps it alive."""
+    if stream is not None:
+        _kept[holder] = stream
+    return holder
 
 
 def stream_for(owner: Any, stream: StreamLike, *arrays: object) -> CuGraphics.Stream | None:

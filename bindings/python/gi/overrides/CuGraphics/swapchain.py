@@ -10,7 +10,7 @@ from gi.repository import CuGraphics
 from . import pixels
 from .classes import Closable, override
 from .host import ArrayLike
-from .streams import StreamLike, as_stream
+from .streams import StreamLike, as_stream, keep
 from .values import name_of
 
 
@@ -40,7 +40,9 @@ class Swapchain(CuGraphics.Swapchain):
     def lend_surface(
         self, width: SupportsIndex, height: SupportsIndex, stream: StreamLike = None
     ) -> CuGraphics.Surface:
-        return super().lend_surface(width, height, as_stream(stream, self))
+        surface = super().lend_surface(width, height, as_stream(stream, self))
+        keep(self, stream)
+        return surface
 
     def _describe(self) -> str:
         size = f"{self.get_width()}x{self.get_height()}"

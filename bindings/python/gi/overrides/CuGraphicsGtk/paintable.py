@@ -11,7 +11,7 @@ from gi.repository import CuGraphics, CuGraphicsGtk
 from ..CuGraphics import pixels
 from ..CuGraphics.classes import Closable
 from ..CuGraphics.host import ArrayLike
-from ..CuGraphics.streams import StreamLike, as_stream
+from ..CuGraphics.streams import StreamLike, as_stream, keep
 
 
 @overrides.override
@@ -43,7 +43,9 @@ class Paintable(Closable, CuGraphicsGtk.Paintable):
     def lend_surface(
         self, width: SupportsIndex, height: SupportsIndex, stream: StreamLike = None
     ) -> CuGraphics.Surface:
-        return super().lend_surface(width, height, as_stream(stream, self))
+        surface = super().lend_surface(width, height, as_stream(stream, self))
+        keep(self, stream)
+        return surface
 
     def __repr__(self) -> str:
         counts = f"{self.get_n_shown()} shown, {self.get_n_dropped()} dropped"
