@@ -28,5 +28,8 @@ gboolean cug_gl_object_check_alive (CugGLObject *self,
                                     gboolean *relabelled,
                                     GError **error);
 
+/* The same question, in any context of the share group that has labels. */
+gboolean cug_gl_object_is_deleted (CugGLObject *self);
+
 /* "texture 3", for messages. */
 char *cug_gl_object_describe (const CugGLObject *self);

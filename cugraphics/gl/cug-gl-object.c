@@ -92,6 +92,14 @@ is_replaced (CugGLObject *self, gboolean *relabelled)
 }
 
 gboolean
+cug_gl_object_is_deleted (CugGLObject *self)
+{
+  gboolean relabelled;
+
+  return !exists (self) || is_replaced (self, &relabelled);
+}
+
+gboolean
 cug_gl_object_check_alive (CugGLObject *self,
                            const CugGLFeatures *features,
                            gboolean *relabelled,

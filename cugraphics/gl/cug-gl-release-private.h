@@ -36,6 +36,12 @@ typedef enum
  * otherwise when a context that owns the name is. Name 0 is ignored. */
 void cug_native_gl_context_delete (CugNativeGLContext *self, CugGLObjectKind kind, guintptr name);
 
+/* The same, unless the name has passed to another object by then. See CugGLObject. */
+void cug_native_gl_context_delete_labelled (CugNativeGLContext *self,
+                                            CugGLObjectKind kind,
+                                            guintptr name,
+                                            guint label_hash);
+
 /* Whether the context that is current on this thread, if any, shares objects with @self. */
 gboolean cug_native_gl_context_shares_current (CugNativeGLContext *self);
 

@@ -4,6 +4,7 @@
 #include <cugraphics/core/cug-release-private.h>
 #include <cugraphics/gl/cug-gl-exit-private.h>
 #include <cugraphics/gl/cug-gl-headless-private.h>
+#include <cugraphics/gl/cug-gl-object-private.h>
 #include <cugraphics/gl/cug-gl-release-private.h>
 #include <epoxy/gl.h>
 
@@ -27,6 +28,7 @@ typedef struct
 {
   CugGLObjectKind kind;
   guintptr name;
+  guint label_hash; /* 0 unless the caller knows the name, and so may have deleted it */
 } Name;
 
 /* What the current context allows for the releases of a native. */
@@ -207,6 +209,10 @@ delete_name (const Name *object)
 {
   GLuint name = (GLuint) object->name;
 
+  if (object->label_hash != 0 && epoxy_has_gl_extension ("GL_KHR_debug") &&
+      cug_gl_object_is_deleted (&(CugGLObject){ object->kind, name, object->label_hash }))
+    return;
+
   switch (object->kind)
     {
     case CUG_GL_OBJECT_TEXTURE:
@@ -242,7 +248,16 @@ delete_name (const Name *object)
 void
 cug_native_gl_context_delete (CugNativeGLContext *self, CugGLObjectKind kind, guintptr name)
 {
-  Name object = { kind, name };
+  cug_native_gl_context_delete_labelled (self, kind, name, 0);
+}
+
+void
+cug_native_gl_context_delete_labelled (CugNativeGLContext *self,
+                                       CugGLObjectKind kind,
+                                       guintptr name,
+                                       guint label_hash)
+{
+  Name object = { kind, name, label_hash };
 
   if (name == 0 || !cug_driver_check_usable (NULL))
     return;

@@ -29,18 +29,6 @@ cug_native_gl_resource_new (const CugNativeGLResourceClass *klass,
   return self;
 }
 
-/* The caller may have deleted it, and the name may be another object's by now. */
-static void
-delete_object (CugNativeGLResource *self)
-{
-  gboolean relabelled;
-
-  if (self->object.label_hash != 0 && cug_native_gl_context_is_current (self->gl))
-    cug_gl_object_check_alive (&self->object, self->features, &relabelled, NULL);
-  if (!self->object.is_stale)
-    cug_native_gl_context_delete (self->gl, self->object.kind, self->object.name);
-}
-
 void
 cug_native_gl_resource_finalize (CugNative *native)
 {
@@ -51,8 +39,9 @@ cug_native_gl_resource_finalize (CugNative *native)
       cug_native_gl_context_is_current (self->gl))
     cug_gl_link_unregister (self->link, NULL);
   g_clear_pointer (&self->link, cug_native_unref);
-  if (self->owns_object)
-    delete_object (self);
+  if (self->owns_object && !self->object.is_stale)
+    cug_native_gl_context_delete_labelled (self->gl, self->object.kind, self->object.name,
+                                           self->object.label_hash);
   cug_native_gl_context_unref (self->gl);
 }
 

@@ -177,6 +177,29 @@ assert_names_survive (const Objects *objects)
   assert_no_gl_error ();
 }
 
+/* The caller has deleted our texture, and its name is another's when the release gets its turn. */
+static void
+test_name_was_reused (CugGLFlags flags)
+{
+  g_autoptr (CugTestGL) foreign = is_glx () ? cug_test_gl_new_glx (CUG_GL_API_COMPATIBILITY, NULL)
+                                            : cug_test_gl_new_egl (CUG_GL_API_COMPATIBILITY, NULL);
+
+  cug_test_gl_make_current (foreign);
+  g_autoptr (CugGLContext) gl = get_current ();
+  Objects objects = { CUG_OK (cug_gl_image_new_allocated (scene.context, gl, SIDE, SIDE,
+                                                          CUG_GL_FORMAT_RGBA8, flags, &error)) };
+  GLuint name = cug_gl_resource_get_name (CUG_GL_RESOURCE (objects.image));
+
+  /* In this profile, binding makes an object of any name. */
+  glDeleteTextures (1, &name);
+  glBindTexture (GL_TEXTURE_2D, name);
+  g_thread_join (g_thread_new (NULL, drop_objects, &objects));
+  cug_gl_context_close (gl);
+  g_assert_true (glIsTexture (name));
+  assert_no_gl_error ();
+  cug_test_gl_make_current (scene.foreign);
+}
+
 static void
 test_unrelated_current (CugGLFlags flags)
 {
@@ -274,6 +297,7 @@ main (int argc, char **argv)
   scene_add_for_routes ("/gl/release/while-current", test_while_current);
   scene_add_for_routes ("/gl/release/none-current", test_none_current);
   scene_add_for_routes ("/gl/release/other-thread", test_other_thread);
+  scene_add_for_routes ("/gl/release/name-was-reused", test_name_was_reused);
   scene_add_for_routes ("/gl/release/unrelated-current", test_unrelated_current);
   scene_add_for_routes ("/gl/release/context-gone", test_context_gone);
   scene_add_for_routes ("/gl/release/group-outlives-context", test_group_outlives_context);
