@@ -11,6 +11,51 @@
 static GMutex registry_lock;
 static GSList *registry; /* not held */
 
+static gboolean
+get_attribute (CugNativePool *self, CUmemPool_attribute attribute, guint64 *value, GError **error)
+{
+  return CUG_CALL (self->parent.context, error, MemPoolGetAttribute, self->handle, attribute,
+                   value);
+}
+
+/* The driver retires finished frees only when some stream is synchronized. A new one cannot block. */
+static gboolean
+try_to_empty (CugNativePool *self)
+{
+  CugNativeContext *context = self->parent.context;
+  CUstream idle;
+  guint64 reserved_bytes;
+
+  if (!CUG_CALL (context, NULL, StreamCreateWithPriority, &idle, CU_STREAM_NON_BLOCKING, 0))
+    return FALSE;
+  CUG_CALL (context, NULL, StreamSynchronize, idle);
+  CUG_RELEASE (context, StreamDestroy, idle);
+  return CUG_CALL (context, NULL, MemPoolTrimTo, self->handle, 0) &&
+         get_attribute (self, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &reserved_bytes, NULL) &&
+         reserved_bytes == 0;
+}
+
+/* The driver crashes if one thread destroys a pool while another retires its last free. So a pool
+ * that will not empty is left to give its memory back by itself. */
+static void
+destroy_when_empty (CugNativePool *self)
+{
+  CugNativeContext *context = self->parent.context;
+  gboolean is_empty = try_to_empty (self);
+  cuuint64_t nothing = 0;
+
+  if (!is_empty)
+    {
+      cug_native_context_wait_idle (context);
+      is_empty = cug_native_context_check_alive (context, NULL) && try_to_empty (self);
+    }
+  if (is_empty)
+    CUG_RELEASE (context, MemPoolDestroy, self->handle);
+  else
+    CUG_RELEASE (context, MemPoolSetAttribute, self->handle, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
+                 &nothing);
+}
+
 static void
 release_pool (CugNative *native)
 {
@@ -26,7 +71,7 @@ release_pool (CugNative *native)
       if (g_atomic_int_get (&self->has_freed))
         cug_native_context_wait_idle (native->context);
     }
-  CUG_RELEASE (native->context, MemPoolDestroy, self->handle);
+  destroy_when_empty (self);
 }
 
 void
@@ -163,13 +208,6 @@ cug_native_pool_set_release_threshold (CugNativePool *self, guint64 bytes, GErro
   __atomic_store_n (&self->release_threshold, bytes, __ATOMIC_RELAXED);
   flush_spares (self);
   return cug_scope_leave (&scope, error);
-}
-
-static gboolean
-get_attribute (CugNativePool *self, CUmemPool_attribute attribute, guint64 *value, GError **error)
-{
-  return CUG_CALL (self->parent.context, error, MemPoolGetAttribute, self->handle, attribute,
-                   value);
 }
 
 gboolean
