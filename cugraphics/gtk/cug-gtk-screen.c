@@ -75,10 +75,12 @@ can_adopt (GdkGLContext *current, GdkGLContext *shared)
          gdk_gl_context_is_shared (current, shared) && !has_lost_its_window (current);
 }
 
+/* Makes the context of the swapchain current, or chooses another if that cannot be had any more. */
 static gboolean
-find_gl (CugGtkScreen *self)
+enter_gl (CugGtkScreen *self)
 {
-  if (self->gl != NULL && !cug_gl_context_is_closed (self->gl) && !has_lost_its_window (self->gdk))
+  if (self->gl != NULL && !has_lost_its_window (self->gdk) &&
+      cug_gl_context_make_current (self->gl, NULL))
     return TRUE;
 
   GdkDisplay *display = gdk_display_get_default ();
@@ -92,14 +94,13 @@ find_gl (CugGtkScreen *self)
   g_clear_object (&self->swapchain);
   g_set_object (&self->gdk, (adopted != NULL ? current : shared->gdk));
   g_set_object (&self->gl, (adopted != NULL ? adopted : shared->gl));
-  return TRUE;
+  return cug_gl_context_make_current (self->gl, NULL);
 }
 
 CugSwapchain *
 cug_gtk_screen_begin (CugGtkScreen *self)
 {
-  if (self->is_closed || cug_gtk_foreign_gl_is_current () || !find_gl (self) ||
-      !cug_gl_context_make_current (self->gl, NULL))
+  if (self->is_closed || cug_gtk_foreign_gl_is_current () || !enter_gl (self))
     return NULL;
 
   if (self->swapchain == NULL)

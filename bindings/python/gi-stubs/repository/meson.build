@@ -2,7 +2,8 @@ stub_inputs = {'CuGraphics.pyi': [cugraphics_gir[0], python_overrides]}
 if gtk_dep.found()
   shared_overrides = files('../../gi/overrides/CuGraphics/classes.py',
                            '../../gi/overrides/CuGraphics/host.py',
-                           '../../gi/overrides/CuGraphics/streams.py')
+                           '../../gi/overrides/CuGraphics/streams.py',
+                           '../../gi/overrides/CuGraphics/swapchain.py')
   stub_inputs += {
     'CuGraphicsGtk.pyi': [cugraphics_gtk_gir[0], python_gtk_overrides, shared_overrides],
   }

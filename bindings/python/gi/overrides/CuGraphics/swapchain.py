@@ -14,8 +14,11 @@ from .streams import StreamLike, as_stream, keep
 from .values import name_of
 
 
-@override
-class Swapchain(CuGraphics.Swapchain):
+class Presenter:
+    """What a swapchain and a paintable have in common."""
+
+    __slots__ = ()
+
     def present(
         self,
         source: ArrayLike,
@@ -24,8 +27,9 @@ class Swapchain(CuGraphics.Swapchain):
         **options: Any,
     ) -> bool:
         """Takes any array, or a Frame. The keywords are those of Conversion."""
+        base: Any = super()
         return pixels.send(
-            self, source, conversion, stream, options, super().present, super().present_frame
+            self, source, conversion, stream, options, base.present, base.present_frame
         )
 
     def present_frame(
@@ -40,10 +44,14 @@ class Swapchain(CuGraphics.Swapchain):
     def lend_surface(
         self, width: SupportsIndex, height: SupportsIndex, stream: StreamLike = None
     ) -> CuGraphics.Surface:
-        surface = super().lend_surface(width, height, as_stream(stream, self))
+        base: Any = super()
+        surface = base.lend_surface(width, height, as_stream(stream, self))
         keep(self, stream)
         return surface
 
+
+@override
+class Swapchain(Presenter, CuGraphics.Swapchain):
     def _describe(self) -> str:
         size = f"{self.get_width()}x{self.get_height()}"
         return f"{size} {name_of(self.get_format())} in {self.get_n_slots()} slots"
