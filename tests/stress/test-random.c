@@ -6,6 +6,7 @@
 #define N_REALMS 3
 #define N_PLACES 4
 #define N_GL_THREADS 2
+#define CONTEXT_LIFE 4000 /* steps, on average */
 #define DEFAULT_OPERATIONS 100000
 
 static int n_operations;
@@ -299,8 +300,6 @@ work (gpointer data)
   Worker *self = data;
   g_autoptr (GMainContext) main_context = g_main_context_new ();
   gboolean has_gl = self->index < N_GL_THREADS;
-  /* A real GPU takes a good part of a second to make a context, and holds up every thread. */
-  int rarity = cug_test_is_fake () ? 4000 : 40000;
 
   g_main_context_push_thread_default (main_context);
   if (has_gl)
@@ -312,9 +311,9 @@ work (gpointer data)
       g_autoptr (GMutexLocker) turn = take_turn (has_gl);
       Realm *realm = &realms[draw (self, N_REALMS)];
 
-      if (draw (self, rarity) == 0)
+      if (draw (self, CONTEXT_LIFE) == 0)
         replace_context (self, realm);
-      else if (has_gl && draw (self, rarity / 2) == 0)
+      else if (has_gl && draw (self, CONTEXT_LIFE / 2) == 0)
         {
           self->doing = "replace a GL context";
           thread_gl_close (&self->gl);
