@@ -60,6 +60,7 @@ test_pointers (void)
   CU (MemcpyAsync, plain, pooled, 0, CU_STREAM_LEGACY);
 
   CU (MemFreeAsync, pooled, CU_STREAM_LEGACY);
+  CU (StreamSynchronize, CU_STREAM_LEGACY);
   CU (MemPoolDestroy, pool);
   CU (MemFreeHost, pinned);
   CU (MemFree, plain);

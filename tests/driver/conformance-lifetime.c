@@ -62,6 +62,7 @@ test_second_context (void)
   g_assert_cmpint (raw_read_byte (address, stream), ==, 7);
   CU (MemFreeAsync, address, stream);
   CU (MemAllocFromPoolAsync, &address, 100, pool, stream);
+  CU (StreamSynchronize, stream);
   CU (MemPoolDestroy, pool);
   CU (MemsetD8Async, address, 8, 100, stream);
   g_assert_cmpint (raw_read_byte (address, stream), ==, 8);

@@ -111,6 +111,9 @@ cuMemPoolDestroy (CUmemoryPool handle)
 {
   FAKE_ENTER (HEALTH);
   FAKE_TRY (fake_capture_check_unsafe_call ());
+  FAKE_FIND (FakePool, self, POOL, handle);
+  if (self->freeing.length > 0)
+    fake_abort ("use after free: a free is still queued, which can crash the real driver");
   return fake_object_release (FAKE_CUDA_POOL, (uintptr_t) handle);
 }
 
