@@ -17,6 +17,8 @@ struct _CugTestGate
   CugStream *held;
 };
 
+static int n_shut; /* atomic */
+
 static void
 clear_gate (gpointer data)
 {
@@ -32,6 +34,8 @@ open_locked (CugTestGate *self)
   gboolean was_open = self->is_open;
 
   self->is_open = TRUE;
+  if (!was_open)
+    g_atomic_int_add (&n_shut, -1);
   if (!was_open && self->flag != NULL)
     g_atomic_int_set (self->flag, 1);
   g_cond_broadcast (&self->changed);
@@ -76,6 +80,10 @@ wait_on_device (CugTestGate *self, CUstream stream)
 CugTestGate *
 cug_test_gate_new_raw (CUcontext context, CUstream stream)
 {
+  /* An earlier test's free would wait for this gate, and the real driver holds launches meanwhile. */
+  if (g_atomic_int_add (&n_shut, 1) == 0)
+    cug_drain_releases ();
+
   CugTestGate *self = g_atomic_rc_box_new0 (CugTestGate);
   CUG_TEST_ENTER (context);
 
