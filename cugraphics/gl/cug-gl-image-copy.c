@@ -5,7 +5,7 @@
 #include <cugraphics/gl/cug-gl-transfer-private.h>
 
 /* A staged read goes in bands, so that one is uploaded while GL hands over the next. */
-#define SMALLEST_BAND (2 << 20)
+#define SMALLEST_BAND (8 << 20)
 #define MOST_BANDS 3
 
 static gboolean
