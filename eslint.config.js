@@ -43,4 +43,10 @@ export default [
         ignores: ['**/index.js'],
         languageOptions: {sourceType: 'script'},
     },
+    {
+        // gi-docgen's pages load it, and read a global variable.
+        files: ['docs/urlmap.js'],
+        languageOptions: {sourceType: 'script'},
+        rules: {'no-var': 'off'},
+    },
 ];
