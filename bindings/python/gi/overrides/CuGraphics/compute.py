@@ -164,7 +164,7 @@ class Kernel(CuGraphics.Kernel):
         return super().get_occupancy(block_size, shared_bytes)
 
     def _describe(self) -> str:
-        return self.get_signature() or self.get_name()
+        return f"{self.get_name()}({self.get_signature()})"
 
 
 @override
