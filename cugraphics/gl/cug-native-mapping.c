@@ -170,12 +170,22 @@ count_raw_work_as_strange (CugNativeMapping *self)
       g_atomic_int_set (&self->claims[i].resource->link->parent.has_escaped, TRUE);
 }
 
+/* A resource that outlives its closed GLContext may be in a call, under the context itself. */
+static gboolean
+may_be_in_use (CugNativeMapping *self)
+{
+  for (guint i = 0; i < self->n_claims; i++)
+    if (g_atomic_int_get (&self->claims[i].resource->parent.references) > 1)
+      return !cug_native_gl_context_is_gone (self->gl);
+  return FALSE;
+}
+
 static gboolean
 unmap_dropped (gpointer native, gboolean is_current)
 {
   CugNativeMapping *self = native;
   CugNativeContext *context = self->parent.context;
-  gboolean is_busy = revoke_views (self) != NULL;
+  gboolean is_busy = (!is_current && may_be_in_use (self)) || revoke_views (self) != NULL;
 
   /* The second try is for a stream that is being captured by now. */
   if (!is_busy && cug_native_stream_is_durable (self->stream))

@@ -290,6 +290,26 @@ test_hooks_drain (gconstpointer closes)
   cug_test_gl_make_current (scene.foreign);
 }
 
+/* Under a stranger, the unmap could race with a call on the image in its own context. */
+static void
+test_mapping_of_a_kept_image (void)
+{
+  CugTestGL *own = new_foreign (NULL);
+  g_autoptr (CugGLContext) gl = get_current ();
+  Objects objects = make_objects (gl, CUG_GL_FLAGS_NONE, TRUE);
+
+  cug_test_gl_make_current (scene.foreign);
+  g_clear_object (&objects.mapping);
+  cug_gl_context_close (gl);
+  settle ();
+  g_assert_true (cug_gl_resource_is_mapped (CUG_GL_RESOURCE (objects.image)));
+
+  drop_objects (&objects);
+  settle ();
+  assert_unregistered ();
+  cug_test_gl_free (own);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -303,5 +323,6 @@ main (int argc, char **argv)
   scene_add_for_routes ("/gl/release/group-outlives-context", test_group_outlives_context);
   g_test_add_data_func ("/gl/release/hooks/main-context", NULL, test_hooks_drain);
   g_test_add_data_func ("/gl/release/hooks/close", "", test_hooks_drain);
+  g_test_add_func ("/gl/release/mapping-of-a-kept-image", test_mapping_of_a_kept_image);
   return scene_run ();
 }
