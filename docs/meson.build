@@ -16,6 +16,7 @@ manuals = {
       'getting-started-javascript.md',
       'getting-started-vala.md',
       'ownership.md',
+      'memory.md',
       'gl-interop.md',
       'gl-contexts.md',
       'swapchain.md',
