@@ -33,6 +33,7 @@ struct _CugNativeContext
   GMutex lock;
   GSList *parts;
   GSList *loss_watchers;
+  GSList *freeing_streams; /* not held; see cug_native_stream_note_free() */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugNativeContext, cug_native_unref)

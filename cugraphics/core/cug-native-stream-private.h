@@ -27,6 +27,8 @@ struct _CugNativeStream
   gboolean is_foreign;
   /* Other code has the handle, and may capture on it. */
   int is_shared;
+  /* It is among its context's freeing streams. Atomic. */
+  int has_freed;
 
   guint64 submitted; /* atomic */
   guint64 completed; /* atomic; as far as we know */
@@ -96,3 +98,10 @@ CugProgress cug_native_stream_poll (CugNativeStream *self, guint64 ticket);
 
 /* Inside the context: blocks until all that is queued has run. */
 gboolean cug_native_stream_synchronize (CugNativeStream *self, GError **error);
+
+/* Says that pool memory was freed in the order of @self. */
+void cug_native_stream_note_free (CugNativeStream *self);
+
+/* Waits for the streams that have freed pool memory, but for those that are capturing. The driver
+ * counts a free as pending until a host wait covers it: a query that finds it done does not do. */
+void cug_native_stream_retire_frees (CugNativeContext *context);

@@ -17,7 +17,15 @@ release_stream (CugNative *native)
 static void
 finalize_stream (CugNative *native)
 {
-  g_mutex_clear (&((CugNativeStream *) native)->lock);
+  CugNativeStream *self = (CugNativeStream *) native;
+
+  if (g_atomic_int_get (&self->has_freed))
+    {
+      g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&native->context->lock);
+
+      native->context->freeing_streams = g_slist_remove (native->context->freeing_streams, self);
+    }
+  g_mutex_clear (&self->lock);
 }
 
 static const CugNativeClass stream_class = {
@@ -332,4 +340,39 @@ cug_native_stream_synchronize (CugNativeStream *self, GError **error)
   if (self->handle != CU_STREAM_PER_THREAD)
     note_completed (self, ticket);
   return TRUE;
+}
+
+void
+cug_native_stream_note_free (CugNativeStream *self)
+{
+  CugNativeContext *context = self->parent.context;
+
+  if (self->parent.is_part || g_atomic_int_get (&self->has_freed))
+    return;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+  if (g_atomic_int_compare_and_exchange (&self->has_freed, FALSE, TRUE))
+    context->freeing_streams = g_slist_prepend (context->freeing_streams, self);
+}
+
+/* By a marker, since waiting for the stream itself would break a capture that has just begun. */
+static void
+wait_for_end (gpointer stream, gpointer unused)
+{
+  cug_native_stream_order_before (stream, cug_native_stream_take_ticket (stream), NULL, NULL);
+}
+
+void
+cug_native_stream_retire_frees (CugNativeContext *context)
+{
+  g_autoptr (GPtrArray) streams = g_ptr_array_new_with_free_func (cug_native_unref);
+
+  g_mutex_lock (&context->lock);
+  for (GSList *each = context->freeing_streams; each != NULL; each = each->next)
+    if (cug_native_try_ref (each->data))
+      g_ptr_array_add (streams, each->data);
+  g_mutex_unlock (&context->lock);
+
+  g_ptr_array_foreach (streams, wait_for_end, NULL);
+  wait_for_end (context->stream, NULL);
 }

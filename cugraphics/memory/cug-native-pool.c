@@ -8,6 +8,9 @@
 #define LARGEST_DEFAULT_THRESHOLD ((guint64) 1 << 30)
 #define DEFAULT_SHARE_OF_DEVICE 8
 
+/* A wait is skipped when another thread has just found the stream done. */
+#define MOST_WAITS 3
+
 static GMutex registry_lock;
 static GSList *registry; /* not held */
 
@@ -18,25 +21,20 @@ get_attribute (CugNativePool *self, CUmemPool_attribute attribute, guint64 *valu
                    value);
 }
 
-/* The driver retires finished frees only when some stream is synchronized. A new one cannot block. */
 static gboolean
 try_to_empty (CugNativePool *self)
 {
   CugNativeContext *context = self->parent.context;
-  CUstream idle;
   guint64 reserved_bytes;
 
-  if (!CUG_CALL (context, NULL, StreamCreateWithPriority, &idle, CU_STREAM_NON_BLOCKING, 0))
-    return FALSE;
-  CUG_CALL (context, NULL, StreamSynchronize, idle);
-  CUG_RELEASE (context, StreamDestroy, idle);
-  return CUG_CALL (context, NULL, MemPoolTrimTo, self->handle, 0) &&
+  return cug_native_context_check_alive (context, NULL) &&
+         CUG_CALL (context, NULL, MemPoolTrimTo, self->handle, 0) &&
          get_attribute (self, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &reserved_bytes, NULL) &&
          reserved_bytes == 0;
 }
 
 /* The driver crashes if one thread destroys a pool while another retires its last free. So a pool
- * that will not empty is left to give its memory back by itself. */
+ * that will not empty, as during a capture, is left to give its memory back by itself. */
 static void
 destroy_when_empty (CugNativePool *self)
 {
@@ -44,10 +42,10 @@ destroy_when_empty (CugNativePool *self)
   gboolean is_empty = try_to_empty (self);
   cuuint64_t nothing = 0;
 
-  if (!is_empty)
+  for (int i = 0; i < MOST_WAITS && !is_empty; i++)
     {
-      cug_native_context_wait_idle (context);
-      is_empty = cug_native_context_check_alive (context, NULL) && try_to_empty (self);
+      cug_native_stream_retire_frees (context);
+      is_empty = try_to_empty (self);
     }
   if (is_empty)
     CUG_RELEASE (context, MemPoolDestroy, self->handle);
@@ -77,6 +75,7 @@ release_pool (CugNative *native)
 void
 cug_native_pool_note_free (CugNativePool *self, CugNativeStream *stream)
 {
+  cug_native_stream_note_free (stream);
   if (stream->parent.is_part || self->parent.is_part)
     __atomic_store_n (&self->has_freed, TRUE, __ATOMIC_RELAXED);
   else
@@ -244,18 +243,6 @@ cug_native_pool_count (CugNativePool *self, gssize bytes)
     ;
 }
 
-/* The driver counts a queued free as outstanding until the host has seen it finish. */
-static void
-finish_frees (CugNativeContext *context)
-{
-  g_auto (CugWork) work = { 0 };
-
-  cug_release_drain (context);
-  cug_native_context_wait_idle (context);
-  if (cug_work_begin (&work, context, NULL, CUG_WORK_UNCAPTURABLE, NULL))
-    cug_work_synchronize (&work, NULL);
-}
-
 gboolean
 cug_native_pool_trim (CugNativePool *self, gsize keep_bytes, GError **error)
 {
@@ -263,7 +250,9 @@ cug_native_pool_trim (CugNativePool *self, gsize keep_bytes, GError **error)
   g_auto (CugScope) scope = { 0 };
 
   flush_spares (self);
-  finish_frees (context);
+  cug_release_drain (context);
+  cug_native_context_wait_idle (context);
+  cug_native_stream_retire_frees (context);
   return cug_scope_enter (&scope, context, error) &&
          (self->handle == NULL ||
           CUG_CALL (context, error, MemPoolTrimTo, self->handle, keep_bytes)) &&

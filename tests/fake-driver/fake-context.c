@@ -284,7 +284,7 @@ cuCtxSynchronize (void)
   FAKE_ENTER (CONTEXT);
   FAKE_TRY (fake_capture_check_context_wait (fake_context_get_current ()));
   FAKE_TRY (fake_queue_wait_for_context (fake_context_get_current ()));
-  fake_pools_apply_thresholds ();
+  fake_pools_retire_frees (0);
   return CUDA_SUCCESS;
 }
 

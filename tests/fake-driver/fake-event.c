@@ -117,7 +117,7 @@ cuEventSynchronize (CUevent handle)
   FAKE_TRY (check_not_captured (self));
   FAKE_TRY (fake_capture_check_unsafe_call ());
   FAKE_TRY (fake_queue_wait (self->point));
-  fake_pools_apply_thresholds ();
+  fake_pools_retire_frees (0);
   return CUDA_SUCCESS;
 }
 

@@ -68,7 +68,8 @@ uint8_t *fake_memory_access (uint64_t address, size_t size, FakeBlock **block);
 
 /* fake-pool.c */
 
-void fake_pools_apply_thresholds (void);
+/* After a wait for @stream, or its end; with 0, after a wait that covers any. */
+void fake_pools_retire_frees (uint64_t stream);
 
 /* fake-array.c */
 

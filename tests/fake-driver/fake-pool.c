@@ -15,14 +15,21 @@ typedef struct
 
 typedef struct
 {
+  uint64_t stream;
+  size_t capacity;
+} Finished;
+
+typedef struct
+{
   FakeObject parent;
   cuuint64_t threshold;
   cuuint64_t used;
   cuuint64_t most_used;
   cuuint64_t reserved;
   cuuint64_t most_reserved;
-  size_t held;    /* by blocks that are in use, or whose free has not run */
-  GQueue freeing; /* the latter */
+  size_t held;     /* by blocks that are in use, or whose free is not retired */
+  GQueue freeing;  /* blocks whose free has not run */
+  GQueue finished; /* of Finished: frees that have run, and that no wait has retired */
   Range spare[N_SPARE_RANGES];
   unsigned next_spare;
 } FakePool;
@@ -52,17 +59,38 @@ trim (FakePool *self, size_t keep)
   self->reserved = reserved;
 }
 
+static void
+retire (FakePool *self, uint64_t stream)
+{
+  for (guint i = self->finished.length; i > 0; i--)
+    {
+      Finished *each = g_queue_pop_head (&self->finished);
+
+      if (stream != 0 && each->stream != stream)
+        g_queue_push_tail (&self->finished, each);
+      else
+        {
+          self->held -= each->capacity;
+          g_free (each);
+        }
+    }
+}
+
 void
-fake_pools_apply_thresholds (void)
+fake_pools_retire_frees (uint64_t stream)
 {
   for (const GSList *link = pools; link != NULL; link = link->next)
-    trim (link->data, ((FakePool *) link->data)->threshold);
+    {
+      retire (link->data, stream);
+      trim (link->data, ((FakePool *) link->data)->threshold);
+    }
 }
 
 static void
 end_pool (FakeObject *object)
 {
   pools = g_slist_remove (pools, object);
+  retire ((FakePool *) object, 0);
   trim ((FakePool *) object, 0);
 }
 
@@ -75,7 +103,12 @@ end_block (FakeObject *object)
   if (block->freeing_stream != 0)
     g_queue_unlink (&self->freeing, &block->freeing_link);
   self->used -= block->parent.size;
-  self->held -= block->parent.capacity;
+  if (fake_object_exists (FAKE_CUDA_STREAM, block->freeing_stream) && !self->parent.is_dead)
+    g_queue_push_tail (&self->finished,
+                       g_memdup2 (&(Finished){ block->freeing_stream, block->parent.capacity },
+                                  sizeof (Finished)));
+  else
+    self->held -= block->parent.capacity;
   self->spare[self->next_spare++ % N_SPARE_RANGES] =
       (Range){ block->parent.address, block->parent.capacity };
   if (self->parent.is_dead)
@@ -112,8 +145,8 @@ cuMemPoolDestroy (CUmemoryPool handle)
   FAKE_ENTER (HEALTH);
   FAKE_TRY (fake_capture_check_unsafe_call ());
   FAKE_FIND (FakePool, self, POOL, handle);
-  if (self->freeing.length > 0)
-    fake_abort ("use after free: a free is still queued, which can crash the real driver");
+  if (self->freeing.length > 0 || self->finished.length > 0)
+    fake_abort ("use after free: no wait has covered a free, which can crash the real driver");
   return fake_object_release (FAKE_CUDA_POOL, (uintptr_t) handle);
 }
 

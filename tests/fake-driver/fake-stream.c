@@ -135,6 +135,7 @@ CUresult
 cuStreamDestroy (CUstream handle)
 {
   FAKE_ENTER (HEALTH);
+  fake_pools_retire_frees ((uintptr_t) handle);
   return fake_object_release (FAKE_CUDA_STREAM, (uintptr_t) handle);
 }
 
@@ -187,7 +188,7 @@ cuStreamSynchronize (CUstream handle)
   ENTER_FOR_STREAM (handle);
   FAKE_TRY (prepare_to_wait (self));
   FAKE_TRY (fake_queue_wait (fake_stream_get_end (self)));
-  fake_pools_apply_thresholds ();
+  fake_pools_retire_frees (self->parent.handle);
   return CUDA_SUCCESS;
 }
 

@@ -222,6 +222,24 @@ test_out_of_memory (void)
   g_object_unref (CUG_OK (cug_buffer_new (context, size, &error)));
 }
 
+/* Nothing waits for the stream, so the driver still counts its frees as pending. */
+static void
+test_frees_on_an_unwaited_stream (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugStream) stream = cug_test_new_stream (context);
+  int n_pools = cug_test_count_live (FAKE_CUDA_POOL);
+  CugMemoryPool *pool = CUG_OK (cug_memory_pool_new (context, &error));
+
+  g_object_unref (CUG_OK (cug_memory_pool_allocate (pool, MEBIBYTE, stream, &error)));
+  CUG_OK (cug_memory_pool_trim (pool, 0, &error));
+  g_assert_cmpuint (get_statistics (pool).reserved, ==, 0);
+
+  g_object_unref (CUG_OK (cug_memory_pool_allocate (pool, MEBIBYTE, stream, &error)));
+  g_object_unref (pool);
+  g_assert_cmpint (cug_test_count_live (FAKE_CUDA_POOL), ==, n_pools);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -232,6 +250,7 @@ main (int argc, char **argv)
   g_test_add_func ("/pool/release-threshold", test_release_threshold);
   g_test_add_func ("/pool/buffers-outlive-the-pool", test_buffers_outlive_the_pool);
   g_test_add_func ("/pool/spares", test_spares);
+  g_test_add_func ("/pool/frees-on-an-unwaited-stream", test_frees_on_an_unwaited_stream);
   g_test_add_func ("/pool/bad-size", test_bad_size);
   g_test_add_func ("/pool/closing-keeps-memory-flat", test_closing_keeps_memory_flat);
   g_test_add_func ("/pool/out-of-memory", test_out_of_memory);
