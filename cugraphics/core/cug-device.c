@@ -209,7 +209,9 @@ cug_device_get_for_handle (CUdevice handle, GError **error)
 CugDevice *
 cug_device_get_for_info (const CugDeviceInfo *info)
 {
-  return all_devices->pdata[info->ordinal];
+  GPtrArray *devices = g_atomic_pointer_get (&all_devices);
+
+  return devices->pdata[info->ordinal];
 }
 
 const CugDeviceInfo *
