@@ -80,28 +80,6 @@ queue_copy (CugWork *work, CugNativeArray *array, CugAccess access, Linear linea
   return TRUE;
 }
 
-gboolean
-cug_work_copy_to_array (CugWork *work,
-                        CugNativeArray *array,
-                        CUdeviceptr address,
-                        gsize pitch,
-                        GError **error)
-{
-  return queue_copy (work, array, CUG_ACCESS_WRITE,
-                     describe_rows (array, CU_MEMORYTYPE_UNIFIED, address, pitch), error);
-}
-
-gboolean
-cug_work_copy_from_array (CugWork *work,
-                          CugNativeArray *array,
-                          CUdeviceptr address,
-                          gsize pitch,
-                          GError **error)
-{
-  return queue_copy (work, array, CUG_ACCESS_READ,
-                     describe_rows (array, CU_MEMORYTYPE_UNIFIED, address, pitch), error);
-}
-
 static gboolean
 check_size (const CugNativeArray *array, gsize size, GError **error)
 {

@@ -31,16 +31,3 @@ CugArray *cug_array_new_for_native (CugContext *context, CugNativeArray *native,
 
 /* Fails as cug_resource_acquire() does, and for writing to a read-only array. */
 CugNativeArray *cug_array_acquire (CugArray *self, CugAccess access, GError **error);
-
-/* Work that has declared its uses: copies the whole of @array from or to linear memory, on the
- * device or pinned, whose rows lie @pitch bytes apart. */
-gboolean cug_work_copy_to_array (CugWork *work,
-                                 CugNativeArray *array,
-                                 CUdeviceptr address,
-                                 gsize pitch,
-                                 GError **error);
-gboolean cug_work_copy_from_array (CugWork *work,
-                                   CugNativeArray *array,
-                                   CUdeviceptr address,
-                                   gsize pitch,
-                                   GError **error);
