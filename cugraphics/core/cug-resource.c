@@ -112,7 +112,7 @@ cug_resource_acquire (gpointer resource, GError **error)
  *
  * Lets go of the resource now, instead of when the object is collected.
  *
- * It does not wait, and closing again does nothing.
+ * It does not wait, but for [some GL objects](ownership.html). Closing again does nothing.
  */
 void
 cug_resource_close (CugResource *self)
