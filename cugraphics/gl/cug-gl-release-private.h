@@ -19,6 +19,9 @@ typedef gboolean (*CugGLReleaseFunc) (gpointer data, gboolean is_current);
  * lock. @func may drop the caller's reference to @self. */
 void cug_native_gl_context_release (CugNativeGLContext *self, CugGLReleaseFunc func, gpointer data);
 
+/* Whether a release that has @self current may also upload, read back or draw. */
+gboolean cug_native_gl_context_may_move_pixels (CugNativeGLContext *self);
+
 typedef enum
 {
   CUG_GL_OBJECT_TEXTURE,

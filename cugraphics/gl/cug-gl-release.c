@@ -53,6 +53,8 @@ static GQueue listed; /* the natives that have something queued, each held, olde
 static int n_listed;  /* atomic */
 static guint64 last_serial;
 
+static _Thread_local gboolean is_in_job;
+
 static gboolean
 is_abandoned (CugNativeGLContext *self)
 {
@@ -77,8 +79,12 @@ run_job (CugNative *native)
   job->gl->queue.has_job = FALSE;
   g_mutex_unlock (&lock);
 
-  if (!cug_gl_exit_has_begun () && cug_gl_headless_drain_here (job->gl, FALSE) &&
-      cug_native_gl_context_has_releases (job->gl) && job->attempt < MAX_LAST_RETRIES)
+  is_in_job = TRUE;
+  gboolean was_drained = !cug_gl_exit_has_begun () && cug_gl_headless_drain_here (job->gl, FALSE);
+  is_in_job = FALSE;
+
+  if (was_drained && cug_native_gl_context_has_releases (job->gl) &&
+      job->attempt < MAX_LAST_RETRIES)
     {
       g_usleep (LAST_RETRY_DELAY);
       start_job (job->gl, job->attempt + 1);
@@ -202,6 +208,14 @@ cug_native_gl_context_release (CugNativeGLContext *self, CugGLReleaseFunc func, 
   if (!is_current || !func (data, TRUE))
     enqueue (self, &self->queue.funcs, g_memdup2 (&(Func){ func, data }, sizeof (Func)),
              is_current ? RETRY_DELAY : 0);
+}
+
+/* Whenever one context moves pixels, llvmpipe looks through the draws of all the others. Mesa 22
+ * takes no lock for that, so it crashes beside a program that has only one thread of its own. */
+gboolean
+cug_native_gl_context_may_move_pixels (CugNativeGLContext *self)
+{
+  return !is_in_job || strstr (self->info.renderer, "llvmpipe") == NULL;
 }
 
 static void

@@ -107,7 +107,7 @@ wait_for_strangers (CugNativeMapping *self)
 
 /* With the views revoked. Once the driver has unmapped, the mapping ends whatever else fails. */
 static gboolean
-end_mapping (CugNativeMapping *self, CugNativeStream *stream, gboolean has_gl, GError **error)
+end_mapping (CugNativeMapping *self, CugNativeStream *stream, gboolean pushes, GError **error)
 {
   g_auto (CugWork) work = { 0 };
 
@@ -118,7 +118,7 @@ end_mapping (CugNativeMapping *self, CugNativeStream *stream, gboolean has_gl, G
                   self->registrations, work.handle)))
     return FALSE;
 
-  gboolean ok = !has_gl || push_written (self, &work, error);
+  gboolean ok = !pushes || push_written (self, &work, error);
   if (!cug_work_end (&work, ok ? error : NULL))
     ok = FALSE;
   drop_claims (self);
@@ -186,14 +186,15 @@ unmap_dropped (gpointer native, gboolean is_current)
   CugNativeMapping *self = native;
   CugNativeContext *context = self->parent.context;
   gboolean is_busy = (!is_current && may_be_in_use (self)) || revoke_views (self) != NULL;
+  gboolean pushes = is_current && cug_native_gl_context_may_move_pixels (self->gl);
 
   /* The second try is for a stream that is being captured by now. */
   if (!is_busy && cug_native_stream_is_durable (self->stream))
-    end_mapping (self, self->stream, is_current, NULL);
+    end_mapping (self, self->stream, pushes, NULL);
   if (!is_busy && cug_native_mapping_is_mapped (self))
     {
       count_raw_work_as_strange (self);
-      end_mapping (self, context->stream, is_current, NULL);
+      end_mapping (self, context->stream, pushes, NULL);
     }
 
   if (cug_native_mapping_is_mapped (self) && cug_native_context_check_alive (context, NULL))

@@ -148,6 +148,63 @@ test_objects_outlive_close (void)
   assert_unregistered ();
 }
 
+/* Whether a context of the same group sees what a mapping wrote before it was dropped. */
+static gboolean
+dropped_write_arrives (gboolean is_closed_first)
+{
+  static const guint8 before[4] = { 1, 2, 3, 4 };
+  static const guint8 after[4] = { 9, 9, 9, 9 };
+  g_autoptr (CugGLContext) gl = new_current ();
+  g_autoptr (CugTestGL) observer = cug_test_gl_new_egl_beside (gl);
+  guint8 seen[4];
+  GLuint texture;
+
+  glGenTextures (1, &texture);
+  glBindTexture (GL_TEXTURE_2D, texture);
+  glTexImage2D (GL_TEXTURE_2D, 0, GL_RGBA8, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, before);
+  CugGLImage *image =
+      CUG_OK (cug_gl_image_new (get_context (), gl, texture, CUG_GL_TARGET_TEXTURE_2D,
+                                CUG_GL_FLAGS_FORCE_STAGED, &error));
+  g_autoptr (CugTensor) tensor = CUG_OK (cug_gl_image_read (image, NULL, NULL, &error));
+  g_autoptr (GBytes) bytes = g_bytes_new_static (after, sizeof after);
+  CugMapping *mapping = CUG_OK (cug_mapping_new ((CugGLResource *[]){ CUG_GL_RESOURCE (image) }, 1,
+                                                 CUG_MAP_ACCESS_READ_WRITE, NULL, &error));
+  CUG_OK (cug_tensor_write (tensor, bytes, NULL, &error));
+  CUG_OK (cug_gl_image_write (image, tensor, NULL, NULL, &error));
+
+  cug_test_gl_make_current (observer);
+  if (is_closed_first)
+    cug_gl_context_close (gl);
+  g_object_unref (mapping);
+  cug_gl_context_close (gl);
+  cug_drain_releases ();
+  g_assert_false (cug_gl_resource_is_mapped (CUG_GL_RESOURCE (image)));
+  g_object_unref (image);
+  cug_drain_releases ();
+
+  glBindTexture (GL_TEXTURE_2D, texture);
+  glGetTexImage (GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, seen);
+  g_assert_true (memcmp (seen, before, 4) == 0 || memcmp (seen, after, 4) == 0);
+  return memcmp (seen, after, 4) == 0;
+}
+
+static void
+test_dropped_mapping (void)
+{
+  g_assert_true (dropped_write_arrives (FALSE));
+}
+
+/* On llvmpipe, an upload from the release thread could crash a draw of the program's. */
+static void
+test_mapping_outlives_close (void)
+{
+  g_autoptr (CugGLContext) gl = new_current ();
+  gboolean is_llvmpipe = strstr (cug_gl_context_get_renderer (gl), "llvmpipe") != NULL;
+
+  cug_gl_context_close (gl);
+  g_assert_cmpint (dropped_write_arrives (TRUE), ==, !is_llvmpipe);
+}
+
 static gpointer
 render_and_drop (gpointer gl)
 {
@@ -280,6 +337,8 @@ main (int argc, char **argv)
   g_test_add_func ("/gl/lifetime/main-context-drains", test_main_context_drains);
   g_test_add_func ("/gl/lifetime/close-drains", test_close_drains);
   g_test_add_func ("/gl/lifetime/objects-outlive-close", test_objects_outlive_close);
+  g_test_add_func ("/gl/lifetime/dropped-mapping", test_dropped_mapping);
+  g_test_add_func ("/gl/lifetime/mapping-outlives-close", test_mapping_outlives_close);
   g_test_add_func ("/gl/lifetime/drains-beside-worker", test_drains_beside_worker);
   g_test_add_func ("/gl/lifetime/fork", test_fork);
   g_test_add_func ("/gl/lifetime/lost-context", test_lost_context);

@@ -284,8 +284,7 @@ try_operation (Worker *self, Realm *realm)
   return TRUE;
 }
 
-/* Mesa 22's llvmpipe crashes when one thread reads pixels while another draws, though they share
- * nothing. So on the fake driver, the GL threads take turns. */
+/* The fake driver comes with llvmpipe, which bears one thread at a time: see docs/gl-contexts.md. */
 static GMutexLocker *
 take_turn (gboolean has_gl)
 {
@@ -303,7 +302,11 @@ work (gpointer data)
 
   g_main_context_push_thread_default (main_context);
   if (has_gl)
-    thread_gl_open (&self->gl);
+    {
+      g_autoptr (GMutexLocker) turn = take_turn (has_gl);
+
+      thread_gl_open (&self->gl);
+    }
 
   /* Each thread has its share, however slow its operations are. */
   for (; self->n_done < (n_operations + n_threads - 1) / n_threads; self->n_done++)
