@@ -32,7 +32,7 @@ typedef struct
   CugUse first;
 
   /* Stored atomically and in this order, for cug_usage_is_private(). */
-  CugNativeStream *only_stream; /* NULL unless there is one use */
+  CugNativeStream *only_stream; /* NULL unless there is one use, on one queue */
   guint64 n_writes;
   guint64 n_commits;
 } CugUsage;

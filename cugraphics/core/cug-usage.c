@@ -43,6 +43,13 @@ find_use (CugUsage *self, CugNativeStream *stream)
   return NULL;
 }
 
+/* The per-thread stream is another queue on each thread, so it has to wait even for its own work. */
+static gboolean
+is_one_queue (const CugNativeStream *stream)
+{
+  return stream != NULL && stream->handle != CU_STREAM_PER_THREAD;
+}
+
 /* The unfinished work that @access on @stream conflicts with, or NULL. */
 static GArray *
 list_conflicts (CugUsage *self, CugAccess access, CugNativeStream *stream, CugUsageStamp *stamp)
@@ -50,7 +57,7 @@ list_conflicts (CugUsage *self, CugAccess access, CugNativeStream *stream, CugUs
   GArray *points = NULL;
 
   cug_spin_lock (&self->lock);
-  const CugUse *own = find_use (self, stream);
+  const CugUse *own = is_one_queue (stream) ? find_use (self, stream) : NULL;
   if (access == CUG_ACCESS_WRITE || own == NULL || own->writes_seen != self->n_writes)
     for (guint i = 0; i < self->n_uses; i++)
       {
@@ -152,7 +159,8 @@ cug_usage_commit_and_unlock (CugUsage *self,
   if (use == NULL)
     use = append_use (self, stream);
 
-  __atomic_store_n (&self->only_stream, self->n_uses == 1 ? stream : NULL, __ATOMIC_RELEASE);
+  gboolean is_private = self->n_uses == 1 && is_one_queue (stream);
+  __atomic_store_n (&self->only_stream, is_private ? stream : NULL, __ATOMIC_RELEASE);
   cug_usage_note (self, use, access, ticket, stamp);
   cug_spin_unlock (&self->lock);
 

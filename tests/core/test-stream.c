@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <stdio.h>
 #include <tests/support/cug-test.h>
 
 #define SIZE 4096
@@ -247,6 +248,60 @@ test_per_thread_calls_overlap (void)
   g_thread_join (reader);
 }
 
+typedef struct
+{
+  CugBuffer *target;
+  CugBuffer *source;
+  CugStream *stream;
+} Copy;
+
+static _Thread_local Copy *pending_copy;
+
+static gpointer
+run_copy (gpointer data)
+{
+  const Copy *copy = data;
+
+  CUG_OK (cug_buffer_copy_from (copy->target, copy->source, copy->stream, &error));
+  return NULL;
+}
+
+/* The trace lets another thread run at a known point inside a call. */
+static void
+copy_after_first_wait (const char *text)
+{
+  if (pending_copy != NULL && strstr (text, "cuStreamWaitEvent") != NULL)
+    g_thread_join (g_thread_new ("copier", run_copy, g_steal_pointer (&pending_copy)));
+  fputs (text, stderr);
+}
+
+/* That another thread's stream has waited for a write says nothing of this thread's. */
+static void
+test_per_thread_reads_overlap (void)
+{
+  if (!cug_test_in_subprocess_with ("CUG_DEBUG", "trace", "*"))
+    return;
+
+  g_set_printerr_handler (copy_after_first_wait);
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugStream) apart = cug_test_new_stream (context);
+  g_autoptr (CugStream) stream = CUG_OK (cug_stream_new_wrapped (context, 2, NULL, NULL, &error));
+  g_autoptr (CugBuffer) source = cug_test_new_buffer (context, SIZE, 1);
+  g_autoptr (CugBuffer) target = cug_test_new_buffer (context, SIZE, 2);
+  Copy copy = { target, source, stream };
+
+  /* So the read begins with a wait for this call, before it looks at its buffer. */
+  CUG_OK (cug_buffer_fill (target, 0, stream, &error));
+  g_autoptr (CugTestGate) gate = cug_test_gate_new (apart);
+  CUG_OK (cug_buffer_fill (source, 5, apart, &error));
+
+  cug_test_gate_open_soon (gate);
+  pending_copy = &copy;
+  g_assert_true (cug_test_is_filled (source, 5, stream));
+  g_assert_null (g_steal_pointer (&pending_copy));
+  g_assert_true (cug_test_is_filled (target, 5, apart));
+}
+
 static void
 test_wrapped_bad_handle (void)
 {
@@ -279,6 +334,7 @@ main (int argc, char **argv)
   g_test_add_func ("/stream/wrapped/dies-after-the-call", test_wrapped_dies_after_the_call);
   g_test_add_func ("/stream/wrapped/default-streams", test_wrapped_default_streams);
   g_test_add_func ("/stream/wrapped/per-thread-calls-overlap", test_per_thread_calls_overlap);
+  g_test_add_func ("/stream/wrapped/per-thread-reads-overlap", test_per_thread_reads_overlap);
   g_test_add_func ("/stream/wrapped/bad-handle", test_wrapped_bad_handle);
 
   return g_test_run ();
