@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include <stdio.h>
 #include <tests/support/cug-test.h>
 
 #define SIZE 4096
@@ -255,8 +254,6 @@ typedef struct
   CugStream *stream;
 } Copy;
 
-static _Thread_local Copy *pending_copy;
-
 static gpointer
 run_copy (gpointer data)
 {
@@ -266,23 +263,13 @@ run_copy (gpointer data)
   return NULL;
 }
 
-/* The trace lets another thread run at a known point inside a call. */
-static void
-copy_after_first_wait (const char *text)
-{
-  if (pending_copy != NULL && strstr (text, "cuStreamWaitEvent") != NULL)
-    g_thread_join (g_thread_new ("copier", run_copy, g_steal_pointer (&pending_copy)));
-  fputs (text, stderr);
-}
-
 /* That another thread's stream has waited for a write says nothing of this thread's. */
 static void
 test_per_thread_reads_overlap (void)
 {
-  if (!cug_test_in_subprocess_with ("CUG_DEBUG", "trace", "*"))
+  if (!cug_test_in_interruptible_subprocess ())
     return;
 
-  g_set_printerr_handler (copy_after_first_wait);
   g_autoptr (CugContext) context = cug_test_get_default_context ();
   g_autoptr (CugStream) apart = cug_test_new_stream (context);
   g_autoptr (CugStream) stream = CUG_OK (cug_stream_new_wrapped (context, 2, NULL, NULL, &error));
@@ -296,9 +283,9 @@ test_per_thread_reads_overlap (void)
   CUG_OK (cug_buffer_fill (source, 5, apart, &error));
 
   cug_test_gate_open_soon (gate);
-  pending_copy = &copy;
+  cug_test_interrupt_after ("cuStreamWaitEvent", run_copy, &copy);
   g_assert_true (cug_test_is_filled (source, 5, stream));
-  g_assert_null (g_steal_pointer (&pending_copy));
+  cug_test_finish_interruption ();
   g_assert_true (cug_test_is_filled (target, 5, apart));
 }
 

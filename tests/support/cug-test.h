@@ -8,6 +8,7 @@
 #include <tests/fake-driver/fake-cuda.h>
 #include <tests/support/cug-test-cuda.h>
 #include <tests/support/cug-test-gate.h>
+#include <tests/support/cug-test-interrupt.h>
 
 /* g_test_init(), in the C locale. It does not start the driver. */
 void cug_test_init (int *argc, char ***argv);

@@ -2,6 +2,7 @@ test_support_sources = files(
   'cug-test-cuda.c',
   'cug-test-gate.c',
   'cug-test-gl.c',
+  'cug-test-interrupt.c',
   'cug-test.c',
 )
 test_support_deps = [cugraphics_dep, cuda_headers_dep, threads_dep, math_dep, epoxy_dep,
