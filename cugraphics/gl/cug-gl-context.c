@@ -34,6 +34,7 @@ struct _CugGLContext
   GMutex lock;
   CugGLHooks *hooks; /* of an open, wrapped context */
   GSource *source;   /* drains a context that we can bind */
+  GThread *maker;    /* only compared */
 };
 
 G_DEFINE_FINAL_TYPE (CugGLContext, cug_gl_context, G_TYPE_OBJECT)
@@ -199,7 +200,8 @@ drain_from_main_context (gpointer weak_ref)
 
   if (native != NULL && hooks != NULL)
     cug_gl_hooks_drain (hooks, native);
-  else if (native != NULL)
+  else if (native != NULL &&
+           (self->maker == g_thread_self () || cug_native_gl_context_bears_threads (native)))
     cug_gl_headless_drain (native, FALSE);
   return G_SOURCE_CONTINUE;
 }
@@ -220,6 +222,7 @@ new_for_native (CugNativeGLContext *native, CugGLHooks *hooks)
   g_autoptr (CugGLContext) older = find_open_object (native);
 
   cug_gl_exit_prepare_thread ();
+  self->maker = g_thread_self ();
   self->handle.native = cug_native_ref (native);
   self->hooks = hooks != NULL ? cug_gl_hooks_ref (hooks) : NULL;
   self->platform = native->binding.platform;

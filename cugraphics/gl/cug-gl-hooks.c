@@ -67,7 +67,9 @@ cug_gl_hooks_leave (CugGLHooks *self)
 static void
 drain_and_drop (CugGLHooks *self, CugNativeGLContext *gl, gboolean patiently)
 {
-  gboolean needs_hooks = cug_driver_check_usable (NULL) && !cug_native_gl_context_is_current (gl) &&
+  /* Any thread may run the main context, but only this one may bind the GL context. */
+  gboolean needs_hooks = self->thread == g_thread_self () && cug_driver_check_usable (NULL) &&
+                         !cug_native_gl_context_is_current (gl) &&
                          !cug_native_gl_context_is_gone (gl);
 
   if (needs_hooks)

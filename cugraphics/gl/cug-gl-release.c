@@ -210,12 +210,10 @@ cug_native_gl_context_release (CugNativeGLContext *self, CugGLReleaseFunc func, 
              is_current ? RETRY_DELAY : 0);
 }
 
-/* Whenever one context moves pixels, llvmpipe looks through the draws of all the others. Mesa 22
- * takes no lock for that, so it crashes beside a program that has only one thread of its own. */
 gboolean
 cug_native_gl_context_may_move_pixels (CugNativeGLContext *self)
 {
-  return !is_in_job || strstr (self->info.renderer, "llvmpipe") == NULL;
+  return !is_in_job || cug_native_gl_context_bears_threads (self);
 }
 
 static void

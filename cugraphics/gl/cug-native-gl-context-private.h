@@ -68,6 +68,9 @@ CugNativeGLContext *cug_native_gl_context_find_current (void);
 /* Whether a GLX context has an open object, or is current on this thread. */
 gboolean cug_native_gl_context_is_glx_in_use (void);
 
+/* Whether a thread of ours may move pixels in it while the program draws in another context. */
+gboolean cug_native_gl_context_bears_threads (CugNativeGLContext *self);
+
 /* Whether the context is known to be destroyed. */
 gboolean cug_native_gl_context_is_gone (CugNativeGLContext *self);
 

@@ -82,6 +82,14 @@ cug_native_gl_context_get_info (CugNativeGLContext *self)
   return &self->info;
 }
 
+/* Whenever one context moves pixels, llvmpipe looks through the draws of all the others. Mesa 22
+ * takes no lock for that. */
+gboolean
+cug_native_gl_context_bears_threads (CugNativeGLContext *self)
+{
+  return strstr (self->info.renderer, "llvmpipe") == NULL;
+}
+
 gboolean
 cug_native_gl_context_is_gone (CugNativeGLContext *self)
 {

@@ -194,15 +194,49 @@ test_dropped_mapping (void)
   g_assert_true (dropped_write_arrives (FALSE));
 }
 
-/* On llvmpipe, an upload from the release thread could crash a draw of the program's. */
+/* There, an upload on a thread of the library could crash a draw of the program's. */
+static gboolean
+is_llvmpipe (CugGLContext *gl)
+{
+  return strstr (cug_gl_context_get_renderer (gl), "llvmpipe") != NULL;
+}
+
 static void
 test_mapping_outlives_close (void)
 {
   g_autoptr (CugGLContext) gl = new_current ();
-  gboolean is_llvmpipe = strstr (cug_gl_context_get_renderer (gl), "llvmpipe") != NULL;
 
   cug_gl_context_close (gl);
-  g_assert_cmpint (dropped_write_arrives (TRUE), ==, !is_llvmpipe);
+  g_assert_cmpint (dropped_write_arrives (TRUE), ==, !is_llvmpipe (gl));
+}
+
+static gpointer
+iterate (gpointer unused)
+{
+  cug_test_iterate_for (50);
+  return NULL;
+}
+
+/* As the thread behind Python's show() does. */
+static void
+test_main_context_on_other_thread (void)
+{
+  g_autoptr (CugGLContext) gl = new_current ();
+  g_autoptr (CugGLImage) image =
+      CUG_OK (cug_gl_image_new_allocated (get_context (), gl, 8, 8, CUG_GL_FORMAT_RGBA8,
+                                          CUG_GL_FLAGS_FORCE_STAGED, &error));
+  CugGLResource *resource = CUG_GL_RESOURCE (image);
+  CugMapping *mapping =
+      CUG_OK (cug_mapping_new (&resource, 1, CUG_MAP_ACCESS_READ_WRITE, NULL, &error));
+
+  CUG_OK (cug_gl_context_release_current (gl, &error));
+  g_object_unref (mapping);
+  g_thread_join (g_thread_new (NULL, iterate, NULL));
+  g_assert_cmpint (cug_gl_resource_is_mapped (resource), ==, is_llvmpipe (gl));
+
+  CUG_OK (cug_gl_context_make_current (gl, &error));
+  g_assert_false (cug_gl_resource_is_mapped (resource));
+  cug_gl_context_close (gl);
 }
 
 static gpointer
@@ -339,6 +373,7 @@ main (int argc, char **argv)
   g_test_add_func ("/gl/lifetime/objects-outlive-close", test_objects_outlive_close);
   g_test_add_func ("/gl/lifetime/dropped-mapping", test_dropped_mapping);
   g_test_add_func ("/gl/lifetime/mapping-outlives-close", test_mapping_outlives_close);
+  g_test_add_func ("/gl/lifetime/main-context-on-other-thread", test_main_context_on_other_thread);
   g_test_add_func ("/gl/lifetime/drains-beside-worker", test_drains_beside_worker);
   g_test_add_func ("/gl/lifetime/fork", test_fork);
   g_test_add_func ("/gl/lifetime/lost-context", test_lost_context);

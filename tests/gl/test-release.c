@@ -290,6 +290,38 @@ test_hooks_drain (gconstpointer closes)
   cug_test_gl_make_current (scene.foreign);
 }
 
+static void
+enter_on_thread (gpointer thread)
+{
+  g_assert_true (g_thread_self () == thread);
+  enter (scene.foreign);
+}
+
+static gpointer
+iterate (gpointer unused)
+{
+  cug_test_iterate_for (50);
+  return NULL;
+}
+
+/* The thread behind Python's show() runs the main context of the script's own thread. */
+static void
+test_hooks_stay_on_their_thread (void)
+{
+  CugGLContext *gl = CUG_OK (cug_gl_context_new_wrapped (enter_on_thread, g_thread_self (), NULL,
+                                                         leave, NULL, NULL, &error));
+
+  CUG_OK (cug_gl_context_make_current (gl, &error));
+  Objects objects = make_objects (gl, CUG_GL_FLAGS_NONE, TRUE);
+  CUG_OK (cug_gl_context_release_current (gl, &error));
+  drop_objects (&objects);
+  g_thread_join (g_thread_new (NULL, iterate, NULL));
+
+  g_object_unref (gl);
+  g_thread_join (g_thread_new (NULL, iterate, NULL));
+  assert_released (&objects);
+}
+
 /* Under a stranger, the unmap could race with a call on the image in its own context. */
 static void
 test_mapping_of_a_kept_image (void)
@@ -323,6 +355,7 @@ main (int argc, char **argv)
   scene_add_for_routes ("/gl/release/group-outlives-context", test_group_outlives_context);
   g_test_add_data_func ("/gl/release/hooks/main-context", NULL, test_hooks_drain);
   g_test_add_data_func ("/gl/release/hooks/close", "", test_hooks_drain);
+  g_test_add_func ("/gl/release/hooks/stay-on-their-thread", test_hooks_stay_on_their_thread);
   g_test_add_func ("/gl/release/mapping-of-a-kept-image", test_mapping_of_a_kept_image);
   return scene_run ();
 }
