@@ -7,6 +7,9 @@
 #include "fake-gl-private.h"
 #include "fake-queue-private.h"
 
+#include <string.h>
+#include <sys/prctl.h>
+
 #define ACCESS_FLAGS \
   (CU_GRAPHICS_REGISTER_FLAGS_READ_ONLY | CU_GRAPHICS_REGISTER_FLAGS_WRITE_DISCARD)
 
@@ -274,6 +277,16 @@ give_back (Registration *self, unsigned level, GBytes *fetched)
   fake_gl_object_upload (&self->gl, level, data);
 }
 
+/* It unmaps only for a GL context that nobody can use again, and an upload there could crash
+ * llvmpipe beside the test's own draws. */
+static bool
+is_on_release_thread (void)
+{
+  char name[16] = "";
+
+  return prctl (PR_GET_NAME, name) == 0 && strcmp (name, "cug-release") == 0;
+}
+
 CUresult
 cuGraphicsMapResources (unsigned count, CUgraphicsResource *handles, CUstream stream_handle)
 {
@@ -320,7 +333,7 @@ cuGraphicsUnmapResources (unsigned count, CUgraphicsResource *handles, CUstream 
           g_autoptr (GBytes) fetched = g_steal_pointer (&self->fetched[level]);
 
           if (self->access != CU_GRAPHICS_MAP_RESOURCE_FLAGS_READ_ONLY &&
-              fake_gl_object_is_reachable (&self->gl))
+              fake_gl_object_is_reachable (&self->gl) && !is_on_release_thread ())
             give_back (self, level, fetched);
         }
     }
