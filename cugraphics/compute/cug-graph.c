@@ -102,7 +102,8 @@ static const CugNativeClass graph_class = {
  *
  * Starts to record the work that is queued on a stream.
  *
- * Other streams work as usual meanwhile. Closing the graph abandons the recording.
+ * Other streams work as usual meanwhile. Closing the graph abandons the recording. A recording
+ * begins and ends once the calls that other threads are making on @stream have returned.
  *
  * Returns: (transfer full): the graph, or %NULL on error
  */

@@ -34,7 +34,7 @@ cug_native_module_get_access (CugNativeModule *self)
   return g_atomic_int_get (&self->shares_variables) ? CUG_ACCESS_WRITE : CUG_ACCESS_READ;
 }
 
-/* From now on, the module's launches order with the users of its variables. */
-gboolean cug_native_module_share_variables (CugNativeModule *self, GError **error);
+/* Orders every use of @variable, a new view of @self, with the launches before and after it. */
+void cug_native_module_share_variable (CugNativeModule *self, CugNative *variable);
 
 CugModule *cug_module_new_for_native (CugContext *context, CugNativeModule *native, GError **error);

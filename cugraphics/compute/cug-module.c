@@ -281,7 +281,9 @@ cug_module_get_global (CugModule *self, const char *name, GError **error)
   gboolean is_constant = variable != NULL && variable->is_constant;
   g_autoptr (CugMemory) memory =
       find_variable (native, name, variable != NULL ? variable->symbol : name, error);
-  if (memory == NULL || (!is_constant && !cug_native_module_share_variables (native, error)))
+  if (memory == NULL)
     return NULL;
+  if (!is_constant)
+    cug_native_module_share_variable (native, &memory->parent);
   return cug_buffer_new_for_memory (cug_resource_get_context (CUG_RESOURCE (self)), memory, error);
 }

@@ -159,19 +159,10 @@ cug_native_module_new (CugNativeContext *context,
   return g_steal_pointer (&self);
 }
 
-gboolean
-cug_native_module_share_variables (CugNativeModule *self, GError **error)
+void
+cug_native_module_share_variable (CugNativeModule *self, CugNative *variable)
 {
-  if (g_atomic_int_get (&self->shares_variables))
-    return TRUE;
+  /* Launches that have begun by now are noted as reads, though they may write it. */
+  variable->writes_backing = TRUE;
   g_atomic_int_set (&self->shares_variables, TRUE);
-
-  /* The launches so far were noted as reads. An empty write after them stands in for theirs. */
-  g_auto (CugWork) work = { 0 };
-  if (cug_work_begin (&work, self->parent.context, NULL, CUG_WORK_UNCAPTURABLE, error) &&
-      cug_work_use (&work, self, CUG_ACCESS_WRITE, error) && cug_work_end (&work, error))
-    return TRUE;
-
-  g_atomic_int_set (&self->shares_variables, FALSE);
-  return FALSE;
 }

@@ -12,11 +12,13 @@ typedef struct
   CugAccess access;
 } CugCapturedUse;
 
+/* Both wait for the calls that are on @stream, so neither may be called inside work on it. */
+
 /* Fails with BUSY if @stream already captures. End every capture: until then it holds a cycle. */
 gboolean cug_capture_begin (CugNativeStream *stream, GError **error);
 
-/* Ends the capture whatever happens, and never waits. Gives the graph, which the caller destroys
- * inside the context, and an array of CugCapturedUse, each native once. */
+/* Ends the capture whatever happens. Gives the graph, which the caller destroys inside the context,
+ * and an array of CugCapturedUse, each native once. */
 gboolean cug_capture_end (CugNativeStream *stream, CUgraph *graph, GArray **uses, GError **error);
 
 /* A reference to the capture that @stream is in, or NULL. */

@@ -97,11 +97,13 @@ count_and_begin (CugNativeStream *stream, GError **error)
   g_atomic_int_inc (&context->n_captures);
   while (g_atomic_int_get (&context->n_synchronizers) > 0)
     g_usleep (100);
+  cug_call_lock_exclude (&stream->calls);
   if (mark_and_lock (stream, error))
     {
       begun = begin_locked (stream, error);
       g_mutex_unlock (&stream->lock);
     }
+  cug_call_lock_admit (&stream->calls);
   if (!begun)
     g_atomic_int_add (&context->n_captures, -1);
   return begun;
@@ -192,11 +194,13 @@ cug_capture_end (CugNativeStream *stream, CUgraph *graph, GArray **uses, GError 
 
   *graph = NULL;
   *uses = NULL;
+  cug_call_lock_exclude (&stream->calls);
   g_mutex_lock (&stream->lock);
   CugCapture *self = stream->capture;
   gboolean ok = self != NULL && end_in_driver (stream, graph, error);
   g_atomic_pointer_set (&stream->capture, NULL);
   g_mutex_unlock (&stream->lock);
+  cug_call_lock_admit (&stream->calls);
   if (self == NULL)
     return CUG_FAIL (error, INVALID_ARGUMENT, _ ("The capture has already ended. Begin another."));
 

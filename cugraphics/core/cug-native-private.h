@@ -43,6 +43,9 @@ struct _CugNative
   /* Held, or NULL: the storage that this native is a view of. Using the view uses it too. */
   CugNative *backing;
 
+  /* Even a read counts as a write of the backing. Set before sharing the native. */
+  gboolean writes_backing;
+
   /* Only compared, or NULL: what should not go while this native, or a view of it, awaits release. */
   gconstpointer dependency;
 

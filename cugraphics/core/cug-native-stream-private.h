@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include <cugraphics/core/cug-call-lock-private.h>
 #include <cugraphics/core/cug-scope-private.h>
 
 #define CUG_N_MARKERS 8
@@ -33,11 +34,15 @@ struct _CugNativeStream
   guint64 submitted; /* atomic */
   guint64 completed; /* atomic; as far as we know */
 
+  /* So that a capture begins and ends only between calls. Taken before @lock. */
+  CugCallLock calls;
+
   GMutex lock;
   CugMarker markers[CUG_N_MARKERS]; /* a ring, oldest first */
   guint first_marker;
   guint n_markers;
-  CugCapture *capture; /* held while one of our graphs records */
+  CugCapture *capture;   /* held while one of our graphs records */
+  guint64 legacy_ticket; /* the last that stands for work on the legacy stream */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugNativeStream, cug_native_unref)
@@ -95,6 +100,9 @@ gboolean cug_native_stream_order_before (CugNativeStream *self,
 
 /* Work in a lost context is done. */
 CugProgress cug_native_stream_poll (CugNativeStream *self, guint64 ticket);
+
+/* Says that the next ticket also stands for what other code has queued by now. */
+void cug_native_stream_adopt_foreign_work (CugNativeStream *self);
 
 /* Inside the context: blocks until all that is queued has run. */
 gboolean cug_native_stream_synchronize (CugNativeStream *self, GError **error);

@@ -330,12 +330,28 @@ cug_native_stream_poll (CugNativeStream *self, guint64 ticket)
                                                             : CUG_PROGRESS_RUNNING;
 }
 
+/* The context's own stream stands in for the legacy stream, where that work is. */
+void
+cug_native_stream_adopt_foreign_work (CugNativeStream *self)
+{
+  if (!self->parent.is_part)
+    return;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  self->legacy_ticket = cug_native_stream_take_ticket (self);
+}
+
 gboolean
 cug_native_stream_synchronize (CugNativeStream *self, GError **error)
 {
+  g_mutex_lock (&self->lock);
   guint64 ticket = __atomic_load_n (&self->submitted, __ATOMIC_SEQ_CST);
+  guint64 legacy_ticket = self->legacy_ticket;
+  g_mutex_unlock (&self->lock);
 
-  if (!CUG_CALL (self->parent.context, error, StreamSynchronize, self->handle))
+  /* A marker follows the legacy stream, and a wait for an empty stream does not. */
+  if (!cug_native_stream_order_before (self, legacy_ticket, NULL, error) ||
+      !CUG_CALL (self->parent.context, error, StreamSynchronize, self->handle))
     return FALSE;
   if (self->handle != CU_STREAM_PER_THREAD)
     note_completed (self, ticket);

@@ -30,6 +30,14 @@ inspect_stream (CugWork *self, CugWorkKind kind, GError **error)
                                          stream, error);
 }
 
+static inline void
+drop_stream (CugWork *self)
+{
+  g_clear_pointer (&self->capture, cug_capture_unref);
+  cug_call_lock_leave (&self->stream->calls);
+  g_clear_pointer (&self->stream, cug_native_unref);
+}
+
 /* Takes the reference to @stream. */
 static inline gboolean
 begin (CugWork *self, CugNativeStream *stream, CugWorkKind kind, GError **error)
@@ -37,12 +45,12 @@ begin (CugWork *self, CugNativeStream *stream, CugWorkKind kind, GError **error)
   self->context = stream->parent.context;
   self->stream = stream;
   self->handle = stream->handle;
+  cug_call_lock_enter (&stream->calls);
   if (cug_scope_enter (&self->scope, self->context, error) && inspect_stream (self, kind, error))
     return TRUE;
 
   cug_scope_leave (&self->scope, NULL);
-  g_clear_pointer (&self->capture, cug_capture_unref);
-  g_clear_pointer (&self->stream, cug_native_unref);
+  drop_stream (self);
   return FALSE;
 }
 
@@ -128,6 +136,8 @@ cug_work_use_peer (CugWork *self, gpointer native, CugAccess access, GError **er
         }
       cug_native_ref (each);
       append_use (self, &use);
+      if (each->writes_backing)
+        access = CUG_ACCESS_WRITE;
     }
   return TRUE;
 }
@@ -186,7 +196,6 @@ cug_work_end (CugWork *self, GError **error)
     end_use (self, get_use (self, i - 1), ticket);
   self->n_uses = 0;
   g_clear_pointer (&self->more_uses, g_array_unref);
-  g_clear_pointer (&self->capture, cug_capture_unref);
-  g_clear_pointer (&self->stream, cug_native_unref);
+  drop_stream (self);
   return ok;
 }

@@ -334,6 +334,7 @@ cug_memory_order_with (CugMemory *self, CugNativeStream *stream, CugAccess acces
 {
   g_auto (CugWork) work = { 0 };
 
+  cug_native_stream_adopt_foreign_work (stream);
   return cug_work_begin_native (&work, stream, CUG_WORK_CAPTURABLE, error) &&
          cug_work_use_peer (&work, self, access, error) && cug_work_end (&work, error);
 }

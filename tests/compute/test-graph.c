@@ -180,6 +180,60 @@ test_variable (void)
   g_assert_cmpint (read_int (counter, NULL), ==, 3);
 }
 
+static gpointer
+begin_graph (gpointer data)
+{
+  Fixture *self = data;
+
+  self->graph = CUG_OK (cug_graph_begin (self->stream, &error));
+  return NULL;
+}
+
+/* The fill began as plain work, so a graph that recorded it would not hold its buffer. */
+static void
+test_begun_during_call (void)
+{
+  if (!cug_test_in_interruptible_subprocess ())
+    return;
+
+  g_autoptr (CugStream) stream = cug_test_new_stream (get_context ());
+  g_autoptr (CugBuffer) buffer = CUG_OK (cug_buffer_new (get_context (), N, &error));
+  Fixture shared = { .stream = stream };
+
+  CUG_OK (cug_buffer_fill (buffer, 1, NULL, &error));
+  cug_test_interrupt_after ("cuStreamWaitEvent", begin_graph, &shared);
+  CUG_OK (cug_buffer_fill (buffer, 5, stream, &error));
+  g_assert_false (cug_test_finish_interruption ());
+
+  g_autoptr (CugGraph) graph = shared.graph;
+  CUG_OK (cug_graph_end (graph, &error));
+  g_assert_true (cug_test_is_filled (buffer, 5, NULL));
+}
+
+static gpointer
+close_graph (gpointer graph)
+{
+  cug_resource_close (graph);
+  return NULL;
+}
+
+/* What the call queued after the close would really run, with nothing to hold its memory. */
+static void
+test_closed_during_call (void)
+{
+  if (!cug_test_in_interruptible_subprocess ())
+    return;
+
+  g_autoptr (CugStream) stream = cug_test_new_stream (get_context ());
+  g_autoptr (CugBuffer) buffer = cug_test_new_buffer (get_context (), N, 1);
+  g_autoptr (CugGraph) graph = CUG_OK (cug_graph_begin (stream, &error));
+
+  cug_test_interrupt_after ("cuMemsetD8Async", close_graph, graph);
+  CUG_OK (cug_buffer_fill (buffer, 5, stream, &error));
+  g_assert_false (cug_test_finish_interruption ());
+  g_assert_true (cug_test_holds_pattern (buffer, 1, stream));
+}
+
 static void
 test_wrong_objects (void)
 {
@@ -205,6 +259,8 @@ main (int argc, char **argv)
   ADD ("/graph/abandoned", test_abandoned);
   ADD ("/graph/dropped-while-recording", test_dropped_while_recording);
   g_test_add_func ("/graph/variable", test_variable);
+  g_test_add_func ("/graph/begun-during-call", test_begun_during_call);
+  g_test_add_func ("/graph/closed-during-call", test_closed_during_call);
   g_test_add_func ("/graph/wrong-objects", test_wrong_objects);
   return compute_test_run ();
 }

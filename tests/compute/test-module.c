@@ -211,6 +211,39 @@ test_globals (void)
   g_assert_cmpint (read_int (counter, other), ==, 14);
 }
 
+static gpointer
+ask_for_counter (gpointer module)
+{
+  g_object_unref (CUG_OK (cug_module_get_global (module, "counter", &error)));
+  return NULL;
+}
+
+/* The launch began while nobody had a variable, and ends after somebody has. */
+static void
+test_global_during_launch (void)
+{
+  if (!cug_test_in_interruptible_subprocess ())
+    return;
+
+  g_autoptr (CugModule) module = compile (get_test_source (), NULL);
+  g_autoptr (CugKernel) advance = CUG_OK (cug_module_get_kernel (module, "advance", &error));
+  g_autoptr (CugBuffer) step = CUG_OK (cug_module_get_global (module, "step", &error));
+  g_autoptr (CugStream) slow = cug_test_new_stream (get_context ());
+  g_autoptr (CugStream) other = cug_test_new_stream (get_context ());
+
+  CUG_OK (cug_buffer_write_data (step, &(int){ 7 }, sizeof (int), 0, NULL, &error));
+  CUG_OK (cug_context_synchronize (get_context (), &error));
+
+  g_autoptr (CugTestGate) gate = cug_test_gate_new (slow);
+  cug_test_gate_open_soon (gate);
+  cug_test_interrupt_after ("cuLaunchKernel", ask_for_counter, module);
+  CUG_OK (LAUNCH (advance, 1, slow));
+  cug_test_finish_interruption ();
+
+  g_autoptr (CugBuffer) counter = CUG_OK (cug_module_get_global (module, "counter", &error));
+  g_assert_cmpint (read_int (counter, other), ==, 7);
+}
+
 static void
 assert_closed (CugModule *module)
 {
@@ -247,6 +280,7 @@ main (int argc, char **argv)
   g_test_add_func ("/module/cut-short", test_cut_short);
   g_test_add_func ("/module/bad-ptx", test_bad_ptx);
   g_test_add_func ("/module/globals", test_globals);
+  g_test_add_func ("/module/global-during-launch", test_global_during_launch);
   g_test_add_func ("/module/closed", test_closed);
   return compute_test_run ();
 }

@@ -37,6 +37,8 @@ tear_down (Fixture *self, gconstpointer unused)
   g_clear_object (&self->data);
   g_object_unref (self->copy);
   g_object_unref (self->context);
+  /* The owner of a wrapped buffer is not told once the process exits. */
+  cug_drain_releases ();
 }
 
 /* Gives unordered work the time to run too early. */
@@ -184,6 +186,52 @@ test_one_stream_needs_no_event (Fixture *self, gconstpointer unused)
   g_assert_cmpuint (fake->count_calls ("cuEventRecord"), ==, n_records);
 }
 
+/* Wraps @buffer's memory while other code, on the legacy stream, is yet to fill it with 3. */
+static CugBuffer *
+wrap_during_legacy_fill (Fixture *self, CugBuffer *buffer)
+{
+  CUcontext handle = cug_test_context_handle (self->context);
+  guint64 address = CUG_OK (cug_buffer_get_address (buffer, &error));
+  CUG_TEST_ENTER (handle);
+
+  cug_test_gate_free (self->gate);
+  self->gate = cug_test_gate_new_raw (handle, CU_STREAM_LEGACY);
+  CUG_TEST_CU (MemsetD8Async, address, 3, SIZE, CU_STREAM_LEGACY);
+
+  CugBuffer *wrapped = CUG_OK (
+      cug_buffer_new_wrapped_with_owner (self->context, address, SIZE, G_OBJECT (buffer), &error));
+  cug_test_gate_open_soon (self->gate);
+  return wrapped;
+}
+
+/* The driver's wait for the default stream returns at once here, since nothing is on it. */
+static void
+test_legacy_write_outlasts_wait (Fixture *self, gconstpointer unused)
+{
+  g_autoptr (CugStream) own = CUG_OK (cug_stream_get_default (self->context, &error));
+  g_autoptr (CugBuffer) wrapped = wrap_during_legacy_fill (self, self->data);
+
+  CUG_OK (cug_stream_synchronize (own, &error));
+  g_assert_true (cug_test_is_filled (wrapped, 3, self->fast));
+}
+
+/* The host reads such a tensor itself, after that same wait. */
+static void
+test_legacy_write_to_strided_pinned (Fixture *self, gconstpointer unused)
+{
+  cug_test_gate_open (self->gate);
+  g_autoptr (CugBuffer) pinned = CUG_OK (cug_buffer_new_pinned (self->context, SIZE, &error));
+  CUG_OK (cug_buffer_fill (pinned, 1, NULL, &error));
+  CUG_OK (cug_context_synchronize (self->context, &error));
+
+  g_autoptr (CugBuffer) wrapped = wrap_during_legacy_fill (self, pinned);
+  g_autoptr (CugTensor) tensor =
+      CUG_OK (cug_tensor_new_for_buffer (wrapped, 0, CUG_DTYPE_UINT8, (gint64[]){ 8 }, 1,
+                                         (gint64[]){ 2 }, 1, &error));
+  g_autoptr (GBytes) bytes = CUG_OK (cug_tensor_read (tensor, NULL, &error));
+  g_assert_true (cug_test_bytes_are_all (bytes, 3));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -201,6 +249,8 @@ main (int argc, char **argv)
     { "/ordering/writer-is-gone", test_writer_is_gone },
     { "/ordering/memory-is-not-reused-early", test_memory_is_not_reused_early },
     { "/ordering/use-follows-allocation", test_use_follows_allocation },
+    { "/ordering/legacy-write-outlasts-wait", test_legacy_write_outlasts_wait },
+    { "/ordering/legacy-write-to-strided-pinned", test_legacy_write_to_strided_pinned },
     { "/ordering/one-stream-needs-no-event", test_one_stream_needs_no_event },
   };
 
