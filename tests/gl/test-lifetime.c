@@ -210,13 +210,6 @@ test_mapping_outlives_close (void)
   g_assert_cmpint (dropped_write_arrives (TRUE), ==, !is_llvmpipe (gl));
 }
 
-static gpointer
-iterate (gpointer unused)
-{
-  cug_test_iterate_for (50);
-  return NULL;
-}
-
 /* As the thread behind Python's show() does. */
 static void
 test_main_context_on_other_thread (void)
@@ -231,7 +224,7 @@ test_main_context_on_other_thread (void)
 
   CUG_OK (cug_gl_context_release_current (gl, &error));
   g_object_unref (mapping);
-  g_thread_join (g_thread_new (NULL, iterate, NULL));
+  cug_test_iterate_on_other_thread (50);
   g_assert_cmpint (cug_gl_resource_is_mapped (resource), ==, is_llvmpipe (gl));
 
   CUG_OK (cug_gl_context_make_current (gl, &error));

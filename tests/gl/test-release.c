@@ -297,13 +297,6 @@ enter_on_thread (gpointer thread)
   enter (scene.foreign);
 }
 
-static gpointer
-iterate (gpointer unused)
-{
-  cug_test_iterate_for (50);
-  return NULL;
-}
-
 /* The thread behind Python's show() runs the main context of the script's own thread. */
 static void
 test_hooks_stay_on_their_thread (void)
@@ -315,10 +308,10 @@ test_hooks_stay_on_their_thread (void)
   Objects objects = make_objects (gl, CUG_GL_FLAGS_NONE, TRUE);
   CUG_OK (cug_gl_context_release_current (gl, &error));
   drop_objects (&objects);
-  g_thread_join (g_thread_new (NULL, iterate, NULL));
+  cug_test_iterate_on_other_thread (50);
 
   g_object_unref (gl);
-  g_thread_join (g_thread_new (NULL, iterate, NULL));
+  cug_test_iterate_on_other_thread (50);
   assert_released (&objects);
 }
 

@@ -303,6 +303,19 @@ cug_test_iterate_for (guint milliseconds)
   iterate_until (&never, milliseconds);
 }
 
+static gpointer
+iterate (gpointer milliseconds)
+{
+  cug_test_iterate_for (GPOINTER_TO_UINT (milliseconds));
+  return NULL;
+}
+
+void
+cug_test_iterate_on_other_thread (guint milliseconds)
+{
+  g_thread_join (g_thread_new ("iterator", iterate, GUINT_TO_POINTER (milliseconds)));
+}
+
 void
 cug_test_count (gpointer counter)
 {

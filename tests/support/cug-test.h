@@ -77,6 +77,9 @@ GAsyncResult *cug_test_wait_for_result (GAsyncResult **slot);
 /* Runs the thread-default main context for a while, to show that something does not happen. */
 void cug_test_iterate_for (guint milliseconds);
 
+/* The same for the global default main context, on a new thread. */
+void cug_test_iterate_on_other_thread (guint milliseconds);
+
 /* A GDestroyNotify that adds 1 to an int, atomically. */
 void cug_test_count (gpointer counter);
 
