@@ -87,6 +87,38 @@ g_once_init_leave (volatile void *location, gsize result)
   REAL (g_once_init_leave) (location, result);
 }
 
+/* GLib publishes a class by an atomic flag. Locking only at a thread's first object of each type
+ * keeps the order from hiding later races. */
+static void
+follow_class_init (GType type)
+{
+  static GRecMutex lock;
+  static _Thread_local GType seen[64];
+  static _Thread_local gsize n_seen;
+
+  for (gsize i = 0; i < n_seen; i++)
+    if (seen[i] == type)
+      return;
+
+  g_rec_mutex_lock (&lock);
+  g_type_class_ref (type);
+  g_rec_mutex_unlock (&lock);
+  if (n_seen < G_N_ELEMENTS (seen))
+    seen[n_seen++] = type;
+}
+
+gpointer
+g_object_new (GType type, const char *first_property, ...)
+{
+  va_list properties;
+
+  follow_class_init (type);
+  va_start (properties, first_property);
+  gpointer object = g_object_new_valist (type, first_property, properties);
+  va_end (properties);
+  return object;
+}
+
 /* Only the last reference goes through GLib, so that it comes after all the others. */
 void
 g_object_unref (gpointer object)
