@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include <glib.h>
+#include <cugraphics/core/cug-counter-private.h>
 
 #define CUG_CALL_LOCK_EXCLUDED (-1)
 #define CUG_CALL_LOCK_PAUSE 50
@@ -18,15 +18,8 @@ typedef struct
 static inline void
 cug_call_lock_enter (CugCallLock *self)
 {
-  for (;;)
-    {
-      int n_calls = __atomic_load_n (&self->n_calls, __ATOMIC_RELAXED);
-
-      if (G_UNLIKELY (n_calls == CUG_CALL_LOCK_EXCLUDED))
-        g_usleep (CUG_CALL_LOCK_PAUSE);
-      else if (g_atomic_int_compare_and_exchange (&self->n_calls, n_calls, n_calls + 1))
-        return;
-    }
+  while (G_UNLIKELY (!cug_counter_increment_unless (&self->n_calls, CUG_CALL_LOCK_EXCLUDED)))
+    g_usleep (CUG_CALL_LOCK_PAUSE);
 }
 
 static inline void
