@@ -56,6 +56,35 @@ cug_native_stream_new (CugNativeContext *context, int priority, GError **error)
   return g_steal_pointer (&self);
 }
 
+static void
+do_nothing (CUstream stream, CUresult status, void *data)
+{
+}
+
+static gboolean
+queue_idle_callback (CugNative *part, GError **error)
+{
+  CUstream stream;
+
+  if (!CUG_CALL (part->context, error, StreamCreateWithPriority, &stream, CU_STREAM_NON_BLOCKING,
+                 0))
+    return FALSE;
+
+  gboolean ok = CUG_CALL (part->context, error, StreamAddCallback, stream, do_nothing, NULL, 0);
+  CUG_RELEASE (part->context, StreamDestroy, stream);
+  return ok;
+}
+
+/* When a thread ends with work on its per-thread stream, the driver needs the context's thread for
+ * callbacks, and hangs if it has to start it then. */
+static gboolean
+start_callback_thread (CugNativeContext *context, GError **error)
+{
+  static const CugNativeClass klass = { .name = "callback thread", .size = sizeof (CugNative) };
+
+  return cug_native_context_get_part (context, &klass, queue_idle_callback, error) != NULL;
+}
+
 CugNativeStream *
 cug_native_stream_new_wrapped (CugNativeContext *context, CUstream handle, GError **error)
 {
@@ -80,6 +109,7 @@ cug_native_stream_new_wrapped (CugNativeContext *context, CUstream handle, GErro
   /* Asking a capturing stream for its priority would invalidate the capture. */
   if ((!capturing &&
        !CUG_CALL (context, error, StreamGetPriority, self->handle, &self->priority)) ||
+      (handle == CU_STREAM_PER_THREAD && !start_callback_thread (context, error)) ||
       !cug_scope_leave (&scope, error))
     return NULL;
   return g_steal_pointer (&self);

@@ -213,6 +213,26 @@ test_wrapped_default_streams (void)
     }
 }
 
+/* In a process of its own, because any earlier callback in the context hides the hang. */
+static void
+test_per_thread_ends_first (void)
+{
+  if (!cug_test_in_subprocess ())
+    return;
+
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugStream) apart = cug_test_new_stream (context);
+  g_autoptr (CugStream) stream = CUG_OK (cug_stream_new_wrapped (context, 2, NULL, NULL, &error));
+  g_autoptr (CugBuffer) buffer = cug_test_new_buffer (context, SIZE, 1);
+
+  CUG_OK (cug_buffer_fill (buffer, 3, apart, &error));
+  g_autoptr (CugTestGate) gate = cug_test_gate_new (apart);
+  CUG_OK (cug_buffer_fill (buffer, 4, apart, &error));
+  cug_test_gate_open_soon (gate);
+  g_thread_join (g_thread_new ("filler", fill_with_5, (gpointer[]){ buffer, stream }));
+  g_assert_true (cug_test_is_filled (buffer, 5, apart));
+}
+
 static gpointer
 read_slowly (gpointer stream)
 {
@@ -320,6 +340,7 @@ main (int argc, char **argv)
   g_test_add_func ("/stream/wrapped/with-owner", test_wrapped);
   g_test_add_func ("/stream/wrapped/dies-after-the-call", test_wrapped_dies_after_the_call);
   g_test_add_func ("/stream/wrapped/default-streams", test_wrapped_default_streams);
+  g_test_add_func ("/stream/wrapped/per-thread-ends-first", test_per_thread_ends_first);
   g_test_add_func ("/stream/wrapped/per-thread-calls-overlap", test_per_thread_calls_overlap);
   g_test_add_func ("/stream/wrapped/per-thread-reads-overlap", test_per_thread_reads_overlap);
   g_test_add_func ("/stream/wrapped/bad-handle", test_wrapped_bad_handle);

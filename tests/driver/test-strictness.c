@@ -164,6 +164,20 @@ launch_without_twin (void)
   CU (LaunchKernel, function, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
 }
 
+static gpointer
+fill_on_own_stream (gpointer context)
+{
+  CU (CtxPushCurrent, context);
+  CU (MemsetD8Async, raw_new_memory (16), 0, 16, CU_STREAM_PER_THREAD);
+  return NULL;
+}
+
+static void
+end_thread_before_its_work (void)
+{
+  g_thread_join (g_thread_new ("filler", fill_on_own_stream, cug_test_current_context ()));
+}
+
 static void
 leak (void)
 {
@@ -184,6 +198,7 @@ static const Mistake mistakes[] = {
   { "unmap-without-gl", unmap_without_gl, "*cuGraphicsUnmapResources: wrong context*" },
   { "unmap-before-use", unmap_before_use, "*cuMemcpy2DAsync: use after free*not mapped*" },
   { "launch-without-twin", launch_without_twin, "*novel has no host twin*" },
+  { "end-thread-before-its-work", end_thread_before_its_work, "*queued work: a thread ended*" },
   { "leak", leak, "*live primary context*live event*leaked*" },
 };
 

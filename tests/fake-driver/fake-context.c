@@ -48,8 +48,29 @@ deactivate (FakeContext *self, bool is_reset)
   if (self->n_retains > 0 && !is_reset)
     return;
   self->is_active = false;
+  self->has_had_callback = false;
   g_clear_pointer (&self->default_streams, g_slist_free);
   fake_objects_end_with_context (self, is_reset);
+}
+
+void
+fake_contexts_end_thread (unsigned thread)
+{
+  g_autoptr (GList) contexts = g_hash_table_get_values (get_contexts ());
+
+  for (const GList *each = contexts; each != NULL; each = each->next)
+    {
+      const FakeContext *context = each->data;
+
+      for (const GSList *link = context->default_streams; link != NULL; link = link->next)
+        {
+          const FakeStream *stream = link->data;
+
+          if (stream->thread == thread && stream->n_done < stream->n_queued &&
+              !context->has_had_callback)
+            fake_abort ("a thread ended before it, in a context that has had no stream callback");
+        }
+    }
 }
 
 static FakeContext *

@@ -58,6 +58,7 @@ struct _FakeContext
   FakeGpu *gpu;
   bool is_active;
   bool is_green;
+  bool has_had_callback;
   int n_retains;
   unsigned n_multiprocessors;
   GSList *default_streams; /* the legacy one, and one for each thread */
@@ -74,6 +75,7 @@ typedef struct
   unsigned id;
   const char *call;
   bool is_in_callback;
+  bool has_own_stream;
   CUstreamCaptureMode capture_mode;
   unsigned depth;
   FakeContext *stack[FAKE_MAX_CONTEXT_DEPTH];
@@ -204,3 +206,4 @@ FakeContext *fake_context_get_current (void);
 CUresult fake_context_check_current (void);
 CUresult fake_context_find (CUcontext handle, FakeContext **context);
 int fake_contexts_count (bool print);
+void fake_contexts_end_thread (unsigned thread);

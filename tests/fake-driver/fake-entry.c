@@ -216,11 +216,23 @@ after_fork_in_child (void)
   fake_unlock (NULL);
 }
 
+static void
+end_thread (void *data)
+{
+  g_autofree FakeThread *thread = data;
+
+  if (thread->has_own_stream)
+    {
+      FAKE_LOCK ();
+      fake_contexts_end_thread (thread->id);
+    }
+}
+
 __attribute__ ((constructor)) static void
 load (void)
 {
   counters = g_hash_table_new (g_str_hash, g_str_equal);
-  pthread_key_create (&thread_key, g_free);
+  pthread_key_create (&thread_key, end_thread);
   pthread_atfork (before_fork, after_fork_in_parent, after_fork_in_child);
 }
 

@@ -62,6 +62,7 @@ fake_stream_find (CUstream handle, FakeStream **stream)
     }
 
   FAKE_TRY (fake_context_check_current ());
+  fake_thread ()->has_own_stream |= handle == CU_STREAM_PER_THREAD;
   *stream = get_default_stream (fake_context_get_current (),
                                 handle == CU_STREAM_PER_THREAD ? fake_thread ()->id : 0);
   return CUDA_SUCCESS;
@@ -228,6 +229,7 @@ cuStreamAddCallback (CUstream handle, CUstreamCallback callback, void *data, uns
   FAKE_TRY (fake_capture_check_none (self));
   HostCall *call = fake_task_new (sizeof *call, FAKE_TASK_CALLBACK, run_host_call, NULL);
 
+  self->parent.context->has_had_callback = true;
   call->callback = callback;
   call->stream = handle;
   call->data = data;
