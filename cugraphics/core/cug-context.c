@@ -4,6 +4,7 @@
 #include <cugraphics/core/cug-context-private.h>
 #include <cugraphics/core/cug-context-registry-private.h>
 #include <cugraphics/core/cug-release-private.h>
+#include <cugraphics/core/cug-weak-ref-private.h>
 
 /**
  * CugContext:

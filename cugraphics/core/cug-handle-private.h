@@ -53,10 +53,6 @@ cug_address_to_pointer (guint64 address)
 /* Sets the CLOSED error for @object. Always FALSE. */
 gboolean cug_fail_closed (gpointer object, GError **error);
 
-/* For callback data and tables. */
-GWeakRef *cug_weak_ref_new (gpointer object);
-void cug_weak_ref_free (gpointer ref);
-
 #define CUG_HANDLE_LOCK_BIT ((guintptr) 1)
 
 /* Held for two instructions, so it spins. GLib's bit locks are opaque to ThreadSanitizer. */

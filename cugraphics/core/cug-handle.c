@@ -51,19 +51,3 @@ cug_check_foreign_handle (guint64 handle, GError **error)
                    _ ("%p is not a CUDA handle. Pass the value that the driver gave."),
                    cug_address_to_pointer (handle));
 }
-
-GWeakRef *
-cug_weak_ref_new (gpointer object)
-{
-  GWeakRef *ref = g_new (GWeakRef, 1);
-
-  g_weak_ref_init (ref, object);
-  return ref;
-}
-
-void
-cug_weak_ref_free (gpointer ref)
-{
-  g_weak_ref_clear (ref);
-  g_free (ref);
-}

@@ -2,6 +2,7 @@
 
 #include <cugraphics/core/cug-await-private.h>
 #include <cugraphics/core/cug-handle-private.h>
+#include <cugraphics/core/cug-weak-ref-private.h>
 #include <cugraphics/cug-enum-types.h>
 #include <cugraphics/gl/cug-gl-context-private.h>
 #include <cugraphics/gl/cug-gl-exit-private.h>

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <cugraphics/core/cug-weak-ref-private.h>
 #include <cugraphics/cug-i18n-private.h>
 #include <cugraphics/gtk/cug-gtk-gl-context-private.h>
 #include <dlfcn.h>
@@ -105,13 +106,6 @@ free_hooks_later (gpointer data)
   g_idle_add_once (free_hooks, data);
 }
 
-static void
-free_weak_ref (gpointer data)
-{
-  g_weak_ref_clear (data);
-  g_free (data);
-}
-
 /* Weak, because the wrapper's hooks hold @gdk_context. */
 static GWeakRef *
 get_wrapper_slot (GdkGLContext *gdk_context)
@@ -121,9 +115,8 @@ get_wrapper_slot (GdkGLContext *gdk_context)
 
   if (slot == NULL)
     {
-      slot = g_new (GWeakRef, 1);
-      g_weak_ref_init (slot, NULL);
-      g_object_set_data_full (G_OBJECT (gdk_context), key, slot, free_weak_ref);
+      slot = cug_weak_ref_new (NULL);
+      g_object_set_data_full (G_OBJECT (gdk_context), key, slot, cug_weak_ref_free);
     }
   return slot;
 }

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <cugraphics/core/cug-weak-ref-private.h>
 #include <cugraphics/gtk/cug-gtk-paintable-private.h>
 
 #include <unistd.h>
@@ -100,13 +101,6 @@ update (gpointer weak_ref)
   return G_SOURCE_REMOVE;
 }
 
-static void
-free_weak_ref (gpointer data)
-{
-  g_weak_ref_clear (data);
-  g_free (data);
-}
-
 /* At the priority of redraws, so that a fast producer neither starves them nor is starved. */
 static void
 queue_update (CugGtkPaintable *self, guint delay_milliseconds)
@@ -115,10 +109,9 @@ queue_update (CugGtkPaintable *self, guint delay_milliseconds)
   if (self->is_update_queued)
     return;
 
-  GWeakRef *weak_ref = g_new (GWeakRef, 1);
-  g_weak_ref_init (weak_ref, self);
   self->is_update_queued = TRUE;
-  g_timeout_add_full (GDK_PRIORITY_REDRAW, delay_milliseconds, update, weak_ref, free_weak_ref);
+  g_timeout_add_full (GDK_PRIORITY_REDRAW, delay_milliseconds, update, cug_weak_ref_new (self),
+                      cug_weak_ref_free);
 }
 
 void
