@@ -4,9 +4,11 @@
 #include <cugraphics/gl/cug-gl-pass-private.h>
 #include <cugraphics/gl/cug-gl-transfer-private.h>
 
-/* A staged read goes in bands, so that one is uploaded while GL hands over the next. */
-#define SMALLEST_BAND (8 << 20)
-#define MOST_BANDS 3
+/* A staged read goes in two bands, so that the first is uploaded while GL hands over the second.
+ * An upload takes about a quarter as long as a readback. Where one GPU does both, a band can cost
+ * two more switches, which only a large readback hides. */
+#define SMALLEST_BANDED_READ (3 << 20)
+#define SECOND_BAND_DIVISOR 4
 
 static gboolean
 make_texture (CugNativeGLImage *image,
@@ -173,8 +175,9 @@ stage_layer (CugNativeGLImage *image,
     }
 
   gsize row_size = get_row_size (image, box);
-  int n_bands = (int) CLAMP (row_size * box->height / SMALLEST_BAND, 1, MOST_BANDS);
-  int band_height = (box->height + n_bands - 1) / n_bands;
+  int band_height = box->height;
+  if (row_size * box->height >= SMALLEST_BANDED_READ)
+    band_height -= box->height / SECOND_BAND_DIVISOR;
   for (int row = 0; row < box->height; row += band_height)
     {
       const CugGLBox band = { box->x,       box->width,

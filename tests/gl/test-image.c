@@ -115,7 +115,7 @@ test_widths_and_strides (CugGLFlags flags)
     }
 }
 
-/* Large enough for a staged read to go in uneven bands. */
+/* Large enough for a staged read to go in bands. */
 static void
 test_large (CugGLFlags flags)
 {
