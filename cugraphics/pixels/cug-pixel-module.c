@@ -29,9 +29,9 @@ enum
 
 // clang-format off
 static const Kernel kernels[] = {
-  [KERNEL_SINGLE] = { "cug_pixels_single" },
-  [KERNEL_COPY] = { "cug_pixels_copy" },
-  [KERNEL_ANY_RUNS] = { "cug_pixels_any_runs" },
+  [KERNEL_SINGLE] = { "cug_pixels_single", { .n_rows = 1 } },
+  [KERNEL_COPY] = { "cug_pixels_copy", { .n_rows = CUG_PIXEL_ROWS } },
+  [KERNEL_ANY_RUNS] = { "cug_pixels_any_runs", { .n_rows = CUG_PIXEL_ROWS } },
   CUG_PIXEL_VARIANTS (VARIANT_KERNEL)
 };
 // clang-format on
@@ -228,8 +228,7 @@ cug_pixel_module_launch (const CugPixelModule *self,
 
   const guint block_width = choose_block_width (job, kernel);
   const guint block_height = CUG_PIXEL_BLOCK_SIZE / block_width;
-  const guint n_block_rows =
-      divide_up (job->height, block_height * (kernel == KERNEL_SINGLE ? 1 : CUG_PIXEL_ROWS));
+  const guint n_block_rows = divide_up (job->height, block_height * kernels[kernel].variant.n_rows);
   const guint grid_depth = divide_up (n_block_rows, MAX_GRID_HEIGHT);
   void *parameters[] = { job };
 

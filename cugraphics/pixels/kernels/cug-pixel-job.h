@@ -10,6 +10,7 @@
 /* The fast kernels move runs of this many pixels along a row; a thread takes one in a few rows. */
 #define CUG_PIXEL_RUN 4
 #define CUG_PIXEL_ROWS 2
+#define CUG_PIXEL_MOST_ROWS 4
 #define CUG_PIXEL_BLOCK_SIZE 128
 #define CUG_PIXEL_WARP_SIZE 32
 #define CUG_PIXEL_WIDEST_ACCESS 16

@@ -15,6 +15,7 @@ typedef struct
   int block_y;      /* among all blocks */
   int block_height; /* in threads */
   void *host;       /* unused on the GPU */
+  int n_rows;       /* that it takes; set by the kernels for runs */
 } CugThread;
 
 /* One aligned access of 1, 2, 4, 8 or 16 bytes. A short load clears the rest of its word. */

@@ -29,10 +29,10 @@ load_runs (CugThread thread,
   const int piece_size = CUG_PIXEL_PIECE_SIZE (pixel_size);
   const uint32_t offset = get_source_column (thread, job) * pixel_size;
 
-  CUG_FOR (row, CUG_PIXEL_ROWS)
+  CUG_FOR (row, thread.n_rows)
     CUG_FOR (piece, CUG_PIXEL_RUN * pixel_size / piece_size)
       load_from_row (thread, &job->source, place, (int64_t) offset + piece * piece_size,
-                     get_source_row (thread, job, CUG_PIXEL_ROWS, row), piece_size,
+                     get_source_row (thread, job, thread.n_rows, row), piece_size,
                      &words[row][piece * piece_size / 4]);
 }
 
@@ -43,14 +43,14 @@ read_packed_runs (CugThread thread,
                   int channels,
                   CugPixel *pixels)
 {
-  uint32_t words[CUG_PIXEL_ROWS][CUG_RUN_WORDS];
+  uint32_t words[CUG_PIXEL_MOST_ROWS][CUG_RUN_WORDS];
 
   if (channels != 3 && job->source.place != CUG_PLACE_MEMORY)
     load_runs (thread, job, CUG_PLACE_SURFACE, size * channels, words);
   else
     load_runs (thread, job, CUG_PLACE_MEMORY, size * channels, words);
 
-  CUG_FOR (i, CUG_PIXEL_ROWS * CUG_PIXEL_RUN)
+  CUG_FOR (i, thread.n_rows * CUG_PIXEL_RUN)
     CUG_FOR (c, channels)
       pixels[i].channels[c] =
           get_element (words[i / CUG_PIXEL_RUN], size, i % CUG_PIXEL_RUN * channels + c);
@@ -65,17 +65,17 @@ read_planar_runs (CugThread thread,
 {
   const CugPixelSide *side = &job->source;
   const int offset = get_source_column (thread, job) * size;
-  uint32_t words[CUG_PIXEL_ROWS][4][CUG_PIXEL_RUN] = { { { 0 } } };
+  uint32_t words[CUG_PIXEL_MOST_ROWS][4][CUG_PIXEL_RUN] = { { { 0 } } };
 
-  CUG_FOR (row, CUG_PIXEL_ROWS)
+  CUG_FOR (row, thread.n_rows)
     CUG_FOR (c, 4)
       if (c < 2 || c < channels)
         load_memory (thread,
                      get_address (side->address, side->pitch, offset + c * side->channel_stride,
-                                  get_source_row (thread, job, CUG_PIXEL_ROWS, row)),
+                                  get_source_row (thread, job, thread.n_rows, row)),
                      CUG_PIXEL_RUN * size, words[row][c]);
 
-  CUG_FOR (i, CUG_PIXEL_ROWS * CUG_PIXEL_RUN)
+  CUG_FOR (i, thread.n_rows * CUG_PIXEL_RUN)
     CUG_FOR (c, 4)
       pixels[i].channels[c] = get_element (words[i / CUG_PIXEL_RUN][c], size, i % CUG_PIXEL_RUN);
 }
@@ -102,9 +102,9 @@ read_sized_runs (CugThread thread,
 CUG_PIXEL_FUNC void
 read_yuv_runs (CugThread thread, const CugPixelJob *job, int packing, CugPixel *pixels)
 {
-  CUG_FOR (row, CUG_PIXEL_ROWS)
+  CUG_FOR (row, thread.n_rows)
     read_yuv (thread, job, packing, get_source_column (thread, job),
-              get_source_row (thread, job, CUG_PIXEL_ROWS, row),
+              get_source_row (thread, job, thread.n_rows, row),
               pixels + (intptr_t) row * CUG_PIXEL_RUN, CUG_PIXEL_RUN);
 }
 
@@ -143,9 +143,9 @@ write_packed_runs (CugThread thread,
   const int n_pieces = CUG_PIXEL_RUN * pixel_size / piece_size;
   const int block_offset = (thread.x - thread.lane) * CUG_PIXEL_RUN * pixel_size;
 
-  CUG_FOR (row, CUG_PIXEL_ROWS)
+  CUG_FOR (row, thread.n_rows)
     {
-      const int y = get_row (thread, CUG_PIXEL_ROWS, row);
+      const int y = get_row (thread, thread.n_rows, row);
       uint32_t elements[CUG_RUN_WORDS];
       uint32_t words[CUG_RUN_WORDS];
       int first = thread.lane;
@@ -189,9 +189,9 @@ write_planar_runs (CugThread thread,
   const CugPixelSide *side = &job->target;
   const int offset = thread.x * CUG_PIXEL_RUN * size;
 
-  CUG_FOR (row, CUG_PIXEL_ROWS)
+  CUG_FOR (row, thread.n_rows)
     {
-      const int y = get_row (thread, CUG_PIXEL_ROWS, row);
+      const int y = get_row (thread, thread.n_rows, row);
 
       if (y >= job->height || offset >= job->width * size)
         continue;
@@ -240,13 +240,14 @@ convert_runs (CugThread thread, const CugPixelJob *job, CugPixelVariant variant)
   const CugPixelForm source = variant.source;
   const CugPixelForm target = variant.target;
   const uint32_t steps = variant.required_steps | (job->steps & variant.optional_steps);
-  CugPixel pixels[CUG_PIXEL_ROWS * CUG_PIXEL_RUN];
+  CugPixel pixels[CUG_PIXEL_MOST_ROWS * CUG_PIXEL_RUN];
 
+  thread.n_rows = variant.n_rows;
   if (CUG_PIXEL_FIXES_BLOCK_WIDTH (target))
     thread.n_lanes = CUG_PIXEL_WARP_SIZE;
 
   read_runs (thread, job, source, pixels);
-  convert_pixels (job, steps, source, target, pixels, CUG_PIXEL_ROWS * CUG_PIXEL_RUN);
+  convert_pixels (job, steps, source, target, pixels, thread.n_rows * CUG_PIXEL_RUN);
 
   if (target.size == 1)
     write_sized_runs (thread, job, target, 1, pixels);
@@ -259,7 +260,7 @@ convert_runs (CugThread thread, const CugPixelJob *job, CugPixelVariant variant)
 CUG_PIXEL_FUNC void
 convert_any_runs (CugThread thread, const CugPixelJob *job)
 {
-  const CugPixelVariant any = { job->source.form, job->target.form, 0, UINT32_MAX };
+  const CugPixelVariant any = { job->source.form, job->target.form, 0, UINT32_MAX, CUG_PIXEL_ROWS };
 
   convert_runs (thread, job, any);
 }

@@ -13,6 +13,7 @@ typedef struct
   CugPixelForm target;
   uint32_t required_steps;
   uint32_t optional_steps;
+  int32_t n_rows; /* for each thread */
 } CugPixelVariant;
 
 // clang-format off
@@ -39,8 +40,15 @@ typedef struct
 #define CUG_STEPS_premultiply CUG_STEP_PREMULTIPLY, CUG_STEP_SWAP
 #define CUG_STEPS_unpremultiply CUG_STEP_UNPREMULTIPLY, 0
 
+/* From 8-bit YUV to packed RGB, more rows share the many instructions that find the bytes. */
+#define CUG_ROWS_FOR(a_number, a_size, a_channels, a_packing, b_number, b_size, b_channels, b_packing) \
+  ((a_size) == 1 && (a_packing) >= CUG_PACKING_NV12 && \
+   (b_size) * (b_channels) == 3 && (b_packing) == CUG_PACKING_PACKED ? CUG_PIXEL_MOST_ROWS : CUG_PIXEL_ROWS)
+#define CUG_ROWS(...) CUG_ROWS_FOR (__VA_ARGS__)
+
 #define CUG_VARIANT(a, a_shape, b, b_shape, steps) \
-  { { CUG_ELEMENT_##a, CUG_SHAPE_##a_shape }, { CUG_ELEMENT_##b, CUG_SHAPE_##b_shape }, CUG_STEPS_##steps }
+  { { CUG_ELEMENT_##a, CUG_SHAPE_##a_shape }, { CUG_ELEMENT_##b, CUG_SHAPE_##b_shape }, \
+    CUG_STEPS_##steps, CUG_ROWS (CUG_ELEMENT_##a, CUG_SHAPE_##a_shape, CUG_ELEMENT_##b, CUG_SHAPE_##b_shape) }
 #define CUG_VARIANT_NAME(a, a_shape, b, b_shape, steps) \
   cug_pixels_##a##_##a_shape##_to_##b##_##b_shape##_##steps
 
