@@ -35,7 +35,8 @@ def select_device(array: Any) -> contextlib.AbstractContextManager[object]:
 def get_current_stream(array: Any) -> Any:
     """The stream on which the array's own library would work on it now, or None."""
     if is_torch_tensor(array):
-        return sys.modules["torch"].cuda.current_stream(array.device) if array.is_cuda else None
+        torch = sys.modules["torch"]
+        return torch.cuda.current_stream(array.get_device()) if array.is_cuda else None
     if _is_instance(array, "cupy", "ndarray"):
         return sys.modules["cupy"].cuda.get_current_stream(array.device.id)
     return None

@@ -21,6 +21,7 @@ DLPACK_CPU = 1
 DLPACK_CUDA = 2
 DLPACK_PINNED = 3
 DLPACK_MANAGED = 13
+DLPACK_NO_STREAM = -1
 
 _TYPE_CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 _FOREIGN_BYTE_ORDER = ">" if sys.byteorder == "little" else "<"
@@ -31,6 +32,8 @@ def _is_capsule(value: object) -> bool:
 
 
 def _get_dlpack_device(source: Any) -> int | None:
+    if frameworks.is_torch_tensor(source) and source.is_cuda:
+        return DLPACK_CUDA
     if not hasattr(source, "__dlpack__") or not hasattr(source, "__dlpack_device__"):
         return None
     try:
@@ -54,6 +57,11 @@ def is_on_device(source: ArrayLike) -> bool:
 
 
 def _request_capsule(source: Any, stream: int) -> object:
+    # PyTorch's current stream need not wait for itself, and PyTorch is slow to find that out.
+    if frameworks.is_torch_tensor(source) and stream == (
+        frameworks.get_current_stream(source).cuda_stream or LEGACY
+    ):
+        stream = DLPACK_NO_STREAM
     try:
         return source.__dlpack__(stream=stream, max_version=DLPACK_VERSION)
     except TypeError:
