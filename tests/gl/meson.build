@@ -13,7 +13,7 @@ other_apis = {
 c_tests += {'name': 'release', 'dependencies': scene_dep}
 c_tests += {'name': 'release-glx', 'main': files('test-release.c'), 'dependencies': scene_dep,
             'env': {'CUG_TEST_GL': 'glx'}, 'display': true}
-c_tests += {'name': 'lifetime', 'faults': true}
+c_tests += {'name': 'lifetime', 'faults': true, 'variants': {'no-interop': {'FAKE_CUDA_GL': 'foreign'}}}
 c_tests += {'name': 'swapchain', 'dependencies': scene_dep,
             'variants': {'gles': {'CUG_TEST_GL': 'gles'}}}
 foreach name : ['buffer', 'formats', 'image', 'manners', 'mapping']

@@ -29,14 +29,25 @@ new_current (void)
   return gl;
 }
 
+/* Staging that was not asked for is announced, and these tests expect silence. */
+static CugGLFlags
+choose_flags (CugGLContext *gl)
+{
+  return cug_gl_context_check_interop (gl, cug_context_get_device (get_context ()), NULL)
+             ? CUG_GL_FLAGS_NONE
+             : CUG_GL_FLAGS_FORCE_STAGED;
+}
+
 /* An image, and a swapchain that has a slot mapped and one held. */
 static GPtrArray *
 new_objects (CugGLContext *gl)
 {
   GPtrArray *objects = g_ptr_array_new_with_free_func (g_object_unref);
+  CugGLFlags flags = choose_flags (gl);
   CugGLImage *image = CUG_OK (
-      cug_gl_image_new_allocated (get_context (), gl, 8, 8, CUG_GL_FORMAT_RGBA8, 0, &error));
-  CugSwapchain *swapchain = CUG_OK (cug_swapchain_new (get_context (), gl, &error));
+      cug_gl_image_new_allocated (get_context (), gl, 8, 8, CUG_GL_FORMAT_RGBA8, flags, &error));
+  CugSwapchain *swapchain =
+      CUG_OK (cug_swapchain_new_full (get_context (), gl, CUG_GL_FORMAT_RGBA8, 0, flags, &error));
   g_autoptr (CugTensor) tensor = CUG_OK (cug_gl_image_read (image, NULL, NULL, &error));
 
   for (int i = 0; i < 2; i++)
