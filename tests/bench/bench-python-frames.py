@@ -202,7 +202,7 @@ def bench_present_planes(name, pixels, closing):
     report_or_skip(name, ours, usual, **({"faster": 2.5} if "4K" in name else {}))
 
 
-def bench_read_planes(name, pixels, closing):
+def bench_read_planes(name, pixels, closing, *, clears=True):
     image = closing(Cug.GLImage.new(context, gl_context, new_texture(pixels)))
 
     def read():
@@ -219,7 +219,8 @@ def bench_read_planes(name, pixels, closing):
         assert_allclose(result[:, ::7], pixels[::-7, :, :3].transpose(2, 0, 1) / 255, atol=1e-6)
 
         def frame():
-            gl.Clear(COLOR_BIT)
+            if clears:
+                gl.Clear(COLOR_BIT)
             take()
             context.synchronize()
 
@@ -317,10 +318,14 @@ def bench_views(name, closing):
     report(f"{name}, {n_many} in one Mapping", many, few, within=1.0)
 
 
-def run(name, bench, *arguments):
+def run(name, bench, *arguments, **options):
     if wants(name):
         with contextlib.ExitStack() as stack:
-            bench(name, *arguments, lambda each: stack.enter_context(contextlib.closing(each)))
+
+            def closing(each):
+                return stack.enter_context(contextlib.closing(each))
+
+            bench(name, *arguments, closing, **options)
         assert gl.GetError() == 0
 
 
@@ -330,7 +335,9 @@ with context.pushed():
         picture = random.integers(0, 256, (*(shape if MEASURING else (9, 16)), 4), "uint8")
         run(f"Python: {size} RGBA8 tensor to a drawn frame", bench_present, picture)
         run(f"Python: {size} float32 CHW to a drawn frame", bench_present_planes, picture)
-        run(f"Python: {size} GL frame to float32 CHW", bench_read_planes, picture)
+        # Both sides pay alike for a clear, which on a compute GPU takes longer than the whole read.
+        run(f"Python: {size} GL frame, cleared, to float32 CHW", bench_read_planes, picture)
+        run(f"Python: {size} GL frame to float32 CHW", bench_read_planes, picture, clears=False)
         run(f"Python: {size} conversion", bench_conversions, picture)
         run(f"Python: {size} staged read", bench_staged, picture)
     run("Python: colour and depth of views", bench_views)

@@ -23,7 +23,6 @@ if build_python
   }
   script_tests += python_bench + {'name': 'python-calls', 'script': 'bench-python-calls.py'}
   script_tests += python_bench + {'name': 'python-frames', 'script': 'bench-python-frames.py'}
-  script_tests += python_bench + {'name': 'python-gl-read', 'script': 'bench-python-gl-read.py'}
 endif
 c_tests += c_bench + {'name': 'gl-read', 'main': files('bench-gl-read.c')}
 if is_variable('gjs_test')
