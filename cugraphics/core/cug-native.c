@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include <cugraphics/core/cug-counter-private.h>
 #include <cugraphics/core/cug-leaks-private.h>
 #include <cugraphics/core/cug-native-stream-private.h>
 #include <cugraphics/core/cug-release-private.h>
@@ -31,10 +30,22 @@ cug_native_set_owner (gpointer native, gpointer owner, GDestroyNotify destroy)
   self->owner_destroy = destroy;
 }
 
+/* Adds one to @counter unless it stands at @floor. */
+static gboolean
+increment_unless (int *counter, int floor)
+{
+  int value = g_atomic_int_get (counter);
+
+  while (value != floor)
+    if (g_atomic_int_compare_and_exchange_full (counter, value, value + 1, &value))
+      return TRUE;
+  return FALSE;
+}
+
 gboolean
 cug_native_try_ref (gpointer native)
 {
-  return cug_counter_increment_unless (&cug_native_get_counted (native)->references, 0);
+  return increment_unless (&cug_native_get_counted (native)->references, 0);
 }
 
 static void
@@ -154,7 +165,7 @@ gboolean
 cug_native_pin (gpointer native, GError **error)
 {
   for (CugNative *each = native; each != NULL; each = each->backing)
-    if (each->is_revocable && !cug_counter_increment_unless (&each->pins, REVOKED))
+    if (each->is_revocable && !increment_unless (&each->pins, REVOKED))
       {
         unpin_until (native, each);
         return fail_revoked (error);

@@ -10,6 +10,7 @@ install_headers(core_headers, install_dir: header_dir / 'core')
 cug_headers += core_headers
 cug_sources += files(
   'cug-await.c',
+  'cug-call-lock.c',
   'cug-capture.c',
   'cug-context.c',
   'cug-context-registry.c',

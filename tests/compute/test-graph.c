@@ -3,6 +3,7 @@
 #include "compute-test.h"
 
 #define N 100
+#define MOST_OVERTAKING_CALLS 100000
 
 typedef struct
 {
@@ -234,6 +235,51 @@ test_closed_during_call (void)
   g_assert_true (cug_test_holds_pattern (buffer, 1, stream));
 }
 
+typedef struct
+{
+  CugStream *stream;
+  int n_calls;
+  int may_stop;
+} Crowd;
+
+static gpointer
+keep_stream_busy (gpointer data)
+{
+  Crowd *crowd = data;
+  g_autoptr (CugBuffer) buffer = CUG_OK (cug_buffer_new (get_context (), N, &error));
+
+  while (!g_atomic_int_get (&crowd->may_stop))
+    {
+      /* Refused once the capture has begun. */
+      g_autoptr (GBytes) bytes = cug_buffer_read (buffer, 0, -1, crowd->stream, NULL);
+
+      if (bytes == NULL)
+        break;
+      if (g_atomic_int_add (&crowd->n_calls, 1) == MOST_OVERTAKING_CALLS)
+        g_atomic_int_set (&crowd->may_stop, TRUE);
+    }
+  return NULL;
+}
+
+/* The calls overlap, so no moment without one comes by itself. */
+static void
+test_begun_in_a_crowd (void)
+{
+  g_autoptr (CugStream) stream = cug_test_new_stream (get_context ());
+  Crowd crowd = { stream };
+  GThread *threads[6];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
+    threads[i] = g_thread_new ("caller", keep_stream_busy, &crowd);
+  while (g_atomic_int_get (&crowd.n_calls) < 100)
+    g_usleep (100);
+
+  g_autoptr (CugGraph) graph = CUG_OK (cug_graph_begin (stream, &error));
+  g_assert_false (g_atomic_int_exchange (&crowd.may_stop, TRUE));
+  for (gsize i = 0; i < G_N_ELEMENTS (threads); i++)
+    g_thread_join (threads[i]);
+}
+
 static void
 test_wrong_objects (void)
 {
@@ -261,6 +307,7 @@ main (int argc, char **argv)
   g_test_add_func ("/graph/variable", test_variable);
   g_test_add_func ("/graph/begun-during-call", test_begun_during_call);
   g_test_add_func ("/graph/closed-during-call", test_closed_during_call);
+  g_test_add_func ("/graph/begun-in-a-crowd", test_begun_in_a_crowd);
   g_test_add_func ("/graph/wrong-objects", test_wrong_objects);
   return compute_test_run ();
 }
