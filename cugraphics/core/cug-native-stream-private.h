@@ -110,6 +110,9 @@ gboolean cug_native_stream_synchronize (CugNativeStream *self, GError **error);
 /* Says that pool memory was freed in the order of @self. */
 void cug_native_stream_note_free (CugNativeStream *self);
 
+/* References to the streams that have, but for the context's own. */
+GPtrArray *cug_native_stream_list_freeing (CugNativeContext *context);
+
 /* Waits for the streams that have freed pool memory, but for those that are capturing. The driver
  * counts a free as pending until a host wait covers it: a query that finds it done does not do. */
 void cug_native_stream_retire_frees (CugNativeContext *context);

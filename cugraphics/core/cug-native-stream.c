@@ -401,6 +401,18 @@ cug_native_stream_note_free (CugNativeStream *self)
     context->freeing_streams = g_slist_prepend (context->freeing_streams, self);
 }
 
+GPtrArray *
+cug_native_stream_list_freeing (CugNativeContext *context)
+{
+  GPtrArray *streams = g_ptr_array_new_with_free_func (cug_native_unref);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&context->lock);
+
+  for (GSList *each = context->freeing_streams; each != NULL; each = each->next)
+    if (cug_native_try_ref (each->data))
+      g_ptr_array_add (streams, each->data);
+  return streams;
+}
+
 /* By a marker, since waiting for the stream itself would break a capture that has just begun. */
 static void
 wait_for_end (gpointer stream, gpointer unused)
@@ -411,13 +423,7 @@ wait_for_end (gpointer stream, gpointer unused)
 void
 cug_native_stream_retire_frees (CugNativeContext *context)
 {
-  g_autoptr (GPtrArray) streams = g_ptr_array_new_with_free_func (cug_native_unref);
-
-  g_mutex_lock (&context->lock);
-  for (GSList *each = context->freeing_streams; each != NULL; each = each->next)
-    if (cug_native_try_ref (each->data))
-      g_ptr_array_add (streams, each->data);
-  g_mutex_unlock (&context->lock);
+  g_autoptr (GPtrArray) streams = cug_native_stream_list_freeing (context);
 
   g_ptr_array_foreach (streams, wait_for_end, NULL);
   wait_for_end (context->stream, NULL);

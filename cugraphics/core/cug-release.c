@@ -37,6 +37,7 @@ static GCond progressed;
 static GQueue items; /* only the thread removes */
 static guint64 last_serial;
 static guint64 n_arrivals;
+static guint64 n_drains;
 static GThread *thread;
 static gboolean is_in_driver;
 static gboolean is_exiting;
@@ -105,10 +106,12 @@ run_items (void)
   for (GList *each = items.head; each != NULL && !is_stopped;)
     {
       Item *item = each->data;
+      guint64 n_drains_before = n_drains;
       CugProgress progress = run_item (item);
 
       each = each->next;
-      item->is_stalled = progress == CUG_PROGRESS_STALLED;
+      /* A drain that began meanwhile may follow the end of that capture. */
+      item->is_stalled = progress == CUG_PROGRESS_STALLED && n_drains == n_drains_before;
       if (progress == CUG_PROGRESS_DONE)
         {
           g_queue_unlink (&items, &item->link);
@@ -222,6 +225,7 @@ cug_release_drain (CugNativeContext *context)
   /* A capture that stalled an item may have ended since it was last tried. */
   for (GList *each = items.head; each != NULL; each = each->next)
     ((Item *) each->data)->is_stalled = FALSE;
+  n_drains++;
   g_cond_signal (&work_arrived);
   while (thread != NULL && !is_stopped && has_pending (context, serial))
     g_cond_wait (&progressed, &lock);

@@ -11,7 +11,8 @@ typedef struct
   CUmemoryPool handle;       /* NULL on a device without pools */
   guint64 release_threshold; /* atomic */
   CugSpares spares;
-  int has_freed; /* atomic: a free was, or will be, queued that the usage does not list */
+  int has_freed;       /* atomic: a free was, or will be, queued that the usage does not list */
+  int n_postponements; /* of its destruction */
 
   /* Counted here only where there is no handle to ask. Atomic. */
   guint64 used_bytes;

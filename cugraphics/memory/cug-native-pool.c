@@ -11,6 +11,9 @@
 /* A wait is skipped when another thread has just found the stream done. */
 #define MOST_WAITS 3
 
+/* Another capture may begin whenever one has ended. */
+#define MOST_POSTPONEMENTS 8
+
 static GMutex registry_lock;
 static GSList *registry; /* not held */
 
@@ -33,8 +36,32 @@ try_to_empty (CugNativePool *self)
          reserved_bytes == 0;
 }
 
+static void
+follow_stream (gpointer stream, gpointer data)
+{
+  CugNativePool *self = data;
+
+  cug_usage_commit (&self->parent.usage, CUG_ACCESS_READ, stream,
+                    cug_native_stream_take_ticket (stream), NULL);
+}
+
+/* A stream cannot be waited for while it is captured. The release of an heir stalls until then. */
+static void
+postpone (CugNativePool *self)
+{
+  CugNativeContext *context = self->parent.context;
+  g_autoptr (CugNativePool) heir = cug_native_new (self->parent.klass, context);
+  g_autoptr (GPtrArray) streams = cug_native_stream_list_freeing (context);
+
+  heir->handle = self->handle;
+  heir->spares = self->spares;
+  heir->n_postponements = self->n_postponements + 1;
+  g_ptr_array_foreach (streams, follow_stream, heir);
+  follow_stream (context->stream, heir);
+}
+
 /* The driver crashes if one thread destroys a pool while another retires its last free. So a pool
- * that will not empty, as during a capture, is left to give its memory back by itself. */
+ * that will not empty is left to give its memory back by itself. */
 static void
 destroy_when_empty (CugNativePool *self)
 {
@@ -49,6 +76,9 @@ destroy_when_empty (CugNativePool *self)
     }
   if (is_empty)
     CUG_RELEASE (context, MemPoolDestroy, self->handle);
+  else if (!self->parent.is_part && self->n_postponements < MOST_POSTPONEMENTS &&
+           cug_native_context_check_alive (context, NULL))
+    postpone (self);
   else
     CUG_RELEASE (context, MemPoolSetAttribute, self->handle, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD,
                  &nothing);
@@ -62,13 +92,11 @@ release_pool (CugNative *native)
   if (self->handle == NULL)
     return;
 
+  cug_spares_flush (&self->spares, native->context);
+
   /* The context's own pool cannot note streams, which would keep the context alive. */
-  if (native->is_part)
-    {
-      cug_spares_flush (&self->spares, native->context);
-      if (g_atomic_int_get (&self->has_freed))
-        cug_native_context_wait_idle (native->context);
-    }
+  if (native->is_part && g_atomic_int_get (&self->has_freed))
+    cug_native_context_wait_idle (native->context);
   destroy_when_empty (self);
 }
 
@@ -79,20 +107,17 @@ cug_native_pool_note_free (CugNativePool *self, CugNativeStream *stream)
   if (stream->parent.is_part || self->parent.is_part)
     __atomic_store_n (&self->has_freed, TRUE, __ATOMIC_RELAXED);
   else
-    cug_usage_commit (&self->parent.usage, CUG_ACCESS_READ, stream,
-                      cug_native_stream_take_ticket (stream), NULL);
+    follow_stream (stream, self);
 }
 
 static void
 hand_over_pool (CugNative *native)
 {
   CugNativePool *self = (CugNativePool *) native;
-  CugNativeStream *own = native->context->stream;
 
   cug_spares_flush (&self->spares, native->context);
   if (g_atomic_int_get (&self->has_freed))
-    cug_usage_commit (&native->usage, CUG_ACCESS_READ, own, cug_native_stream_take_ticket (own),
-                      NULL);
+    follow_stream (native->context->stream, self);
   cug_native_destroy_later (native);
 }
 

@@ -116,8 +116,11 @@ cuEventSynchronize (CUevent handle)
   FAKE_FIND (FakeEvent, self, EVENT, handle);
   FAKE_TRY (check_not_captured (self));
   FAKE_TRY (fake_capture_check_unsafe_call ());
+
+  uint64_t stream = self->point.stream != NULL ? self->point.stream->parent.handle : 0;
   FAKE_TRY (fake_queue_wait (self->point));
-  fake_pools_retire_frees (0);
+  if (stream != 0)
+    fake_pools_retire_frees (stream);
   return CUDA_SUCCESS;
 }
 

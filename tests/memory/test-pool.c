@@ -240,6 +240,45 @@ test_frees_on_an_unwaited_stream (void)
   g_assert_cmpint (cug_test_count_live (FAKE_CUDA_POOL), ==, n_pools);
 }
 
+/* On the context's own stream, the block stays with the pool as a spare. */
+static void
+test_dropped_during_capture (gconstpointer is_apart)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugStream) stream =
+      is_apart ? cug_test_new_stream (context) : CUG_OK (cug_stream_get_default (context, &error));
+  CUstream handle = cug_test_stream_handle (stream);
+  int n_pools = cug_test_count_live (FAKE_CUDA_POOL);
+  CugMemoryPool *pool = CUG_OK (cug_memory_pool_new (context, &error));
+  CUgraph graph;
+
+  g_object_unref (CUG_OK (cug_memory_pool_allocate (pool, MEBIBYTE, stream, &error)));
+  CUG_TEST_ENTER (cug_test_context_handle (context));
+  CUG_TEST_CU (StreamBeginCapture, handle, CU_STREAM_CAPTURE_MODE_GLOBAL);
+  g_object_unref (pool);
+  cug_drain_releases ();
+  CUG_TEST_CU (StreamEndCapture, handle, &graph);
+  CUG_TEST_CU (GraphDestroy, graph);
+  g_assert_cmpint (cug_test_count_live (FAKE_CUDA_POOL), ==, n_pools);
+}
+
+/* Beginning the graph marks the free, so the pool's release is under way before it meets that. */
+static void
+test_dropped_during_graph (void)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugStream) stream = cug_test_new_stream (context);
+  int n_pools = cug_test_count_live (FAKE_CUDA_POOL);
+  CugMemoryPool *pool = CUG_OK (cug_memory_pool_new (context, &error));
+
+  g_object_unref (CUG_OK (cug_memory_pool_allocate (pool, MEBIBYTE, stream, &error)));
+  g_autoptr (CugGraph) graph = CUG_OK (cug_graph_begin (stream, &error));
+  g_object_unref (pool);
+  cug_drain_releases ();
+  CUG_OK (cug_graph_end (graph, &error));
+  g_assert_cmpint (cug_test_count_live (FAKE_CUDA_POOL), ==, n_pools);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -251,6 +290,9 @@ main (int argc, char **argv)
   g_test_add_func ("/pool/buffers-outlive-the-pool", test_buffers_outlive_the_pool);
   g_test_add_func ("/pool/spares", test_spares);
   g_test_add_func ("/pool/frees-on-an-unwaited-stream", test_frees_on_an_unwaited_stream);
+  g_test_add_data_func ("/pool/dropped-during-capture/stream", "", test_dropped_during_capture);
+  g_test_add_data_func ("/pool/dropped-during-capture/spare", NULL, test_dropped_during_capture);
+  g_test_add_func ("/pool/dropped-during-graph", test_dropped_during_graph);
   g_test_add_func ("/pool/bad-size", test_bad_size);
   g_test_add_func ("/pool/closing-keeps-memory-flat", test_closing_keeps_memory_flat);
   g_test_add_func ("/pool/out-of-memory", test_out_of_memory);
