@@ -137,7 +137,10 @@ describe (CugGLInfo *info)
       info->api =
           profile & GL_CONTEXT_CORE_PROFILE_BIT ? CUG_GL_API_CORE : CUG_GL_API_COMPATIBILITY;
     }
-  if (epoxy_has_gl_extension ("GL_EXT_memory_object"))
+
+  /* Mesa names the extension on an older GLES too, and then refuses the call. */
+  if (epoxy_has_gl_extension ("GL_EXT_memory_object") &&
+      (info->api != CUG_GL_API_GLES || info->version >= 32))
     glGetUnsignedBytei_vEXT (GL_DEVICE_UUID_EXT, 0, info->gpu_uuid);
 }
 

@@ -22,3 +22,13 @@ endforeach
 c_tests += {'name': 'image-glx', 'main': files('test-image.c'), 'dependencies': scene_dep,
             'env': {'CUG_TEST_GL': 'glx'}, 'display': true}
 c_tests += {'name': 'staging', 'dependencies': scene_dep}
+
+# Mesa can pose as the oldest versions. The fake driver cannot register objects of GLES 3.0.
+foreach name : ['buffer', 'formats', 'image', 'manners']
+  c_tests += {'name': name + '-oldest', 'main': files('test-' + name + '.c'),
+              'dependencies': scene_dep, 'install': false,
+              'env': {'MESA_GL_VERSION_OVERRIDE': '3.3', 'MESA_GLES_VERSION_OVERRIDE': '3.1'},
+              'variants': {'gles': {'CUG_TEST_GL': 'gles'}}}
+endforeach
+c_tests += {'name': 'gles30', 'dependencies': scene_dep, 'install': false,
+            'env': {'CUG_TEST_GL': 'gles', 'MESA_GLES_VERSION_OVERRIDE': '3.0', 'FAKE_CUDA_GL': 'foreign'}}

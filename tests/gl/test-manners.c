@@ -228,6 +228,50 @@ check_allocated (CugGLFlags flags)
 }
 
 static void
+check_frame (CugGLFlags flags)
+{
+  g_autoptr (CugBuffer) planes = cug_test_new_buffer (scene.context, 12, 1);
+  g_autoptr (CugFrame) frame =
+      CUG_OK (cug_frame_new_for_buffer (planes, CUG_FRAME_FORMAT_NV12, CUG_COLOR_SPACE_BT709_FULL,
+                                        4, 2, NULL, 0, &error));
+  g_autoptr (CugTensor) expected = CUG_OK (cug_frame_to_rgba (frame, NULL, NULL, &error));
+  g_autoptr (CugGLImage) image =
+      CUG_OK (cug_gl_image_new_allocated (scene.context, scene.gl, 4, 2, CUG_GL_FORMAT_RGBA8, flags,
+                                          &error));
+
+  make_hostile (TRUE);
+  POLITELY (cug_gl_image_write_frame (image, frame, NULL, NULL, &error));
+  POLITELY (cug_gl_resource_unregister (CUG_GL_RESOURCE (image), &error));
+  POLITELY (cug_gl_resource_refresh (CUG_GL_RESOURCE (image), &error));
+  make_hostile (FALSE);
+
+  g_autoptr (GBytes) wanted = CUG_OK (cug_tensor_read (expected, NULL, &error));
+  g_autoptr (GBytes) found = scene_read_image (image, NULL);
+  g_assert_true (g_bytes_equal (found, wanted));
+}
+
+static void
+check_swapchain (CugGLFlags flags)
+{
+  g_autoptr (CugTensor) source = scene_new_pattern (5, 3, 3);
+
+  make_hostile (TRUE);
+  CugSwapchain *swapchain = POLITELY (
+      cug_swapchain_new_full (scene.context, scene.gl, CUG_GL_FORMAT_RGBA8, 0, flags, &error));
+  g_object_unref (POLITELY (cug_swapchain_lend_surface (swapchain, 5, 3, NULL, &error)));
+  POLITELY (cug_swapchain_present_surface (swapchain, &error));
+  POLITELY (cug_swapchain_present (swapchain, source, NULL, NULL, &error));
+  g_autoptr (CugSwapchainSlot) slot = POLITELY (cug_swapchain_hold (swapchain, &error));
+  POLITELY (cug_swapchain_slot_get_sync (slot, &error));
+  POLITELY ((g_object_unref (swapchain), scene_settle (), TRUE));
+  make_hostile (FALSE);
+
+  g_autoptr (CugGLImage) shown =
+      scene_new_image (cug_swapchain_slot_get_texture (slot), CUG_GL_FLAGS_FORCE_STAGED);
+  g_assert_true (scene_is_pattern (scene_read_image (shown, NULL), 3));
+}
+
+static void
 check_all (CugGLFlags flags)
 {
   const Target plain = { "2d", CUG_GL_TARGET_TEXTURE_2D };
@@ -242,6 +286,8 @@ check_all (CugGLFlags flags)
   if (target_is_possible (&samples))
     check_image (&samples, CUG_GL_FORMAT_SRGB8_ALPHA8, flags);
   check_allocated (flags);
+  check_frame (flags);
+  check_swapchain (flags);
 }
 
 static void
