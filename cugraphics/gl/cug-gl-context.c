@@ -199,11 +199,20 @@ drain_from_main_context (gpointer weak_ref)
   g_autoptr (CugNativeGLContext) native =
       self != NULL ? acquire_with_hooks (self, &hooks, NULL) : NULL;
 
-  if (native != NULL && hooks != NULL)
+  if (native == NULL)
+    return G_SOURCE_CONTINUE;
+
+  gboolean may_bind = self->maker == g_thread_self () ||
+                      (hooks == NULL && cug_native_gl_context_bears_threads (native));
+  if (hooks != NULL)
     cug_gl_hooks_drain (hooks, native);
-  else if (native != NULL &&
-           (self->maker == g_thread_self () || cug_native_gl_context_bears_threads (native)))
+  else if (may_bind)
     cug_gl_headless_drain (native, FALSE);
+
+  if (!may_bind && cug_native_gl_context_has_releases (native))
+    g_source_set_ready_time (g_main_current_source (),
+                             g_get_monotonic_time () +
+                                 CUG_GL_WRONG_THREAD_DELAY * G_TIME_SPAN_MILLISECOND);
   return G_SOURCE_CONTINUE;
 }
 

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <cugraphics/core/cug-release-private.h>
 #include <cugraphics/gl/cug-gl-hooks-private.h>
 #include <cugraphics/gl/cug-gl-release-private.h>
 
@@ -90,12 +91,41 @@ cug_gl_hooks_drain (CugGLHooks *self, CugNativeGLContext *gl)
     drain_and_drop (self, cug_native_ref (gl), FALSE);
 }
 
+static gboolean finish (gpointer data);
+
+/* Takes @source. */
+static void
+finish_from (CugGLHooks *self, GSource *source)
+{
+  g_autoptr (GMainContext) main_context = g_main_context_ref (self->main_context);
+
+  g_source_set_static_name (source, "[cugraphics] close a GL context");
+  g_source_set_priority (source, G_PRIORITY_DEFAULT);
+  g_source_set_callback (source, finish, self, NULL);
+  g_source_attach (source, main_context);
+  g_source_unref (source);
+}
+
+static gboolean
+needs_own_thread (CugNativeGLContext *gl)
+{
+  return cug_driver_check_usable (NULL) &&
+         (cug_release_depends_on (gl) || cug_native_gl_context_has_releases (gl)) &&
+         !cug_native_gl_context_is_current (gl) && !cug_native_gl_context_is_gone (gl);
+}
+
 static gboolean
 finish (gpointer data)
 {
-  g_autoptr (CugGLHooks) self = data;
+  CugGLHooks *self = data;
 
-  drain_and_drop (self, g_steal_pointer (&self->finishing), TRUE);
+  if (self->thread != g_thread_self () && needs_own_thread (self->finishing))
+    finish_from (self, g_timeout_source_new (CUG_GL_WRONG_THREAD_DELAY));
+  else
+    {
+      drain_and_drop (self, g_steal_pointer (&self->finishing), TRUE);
+      cug_gl_hooks_unref (self);
+    }
   return G_SOURCE_REMOVE;
 }
 
@@ -104,15 +134,7 @@ cug_gl_hooks_finish (CugGLHooks *self, CugNativeGLContext *gl, gboolean may_call
 {
   self->finishing = gl;
   if (may_call_out && self->thread == g_thread_self ())
-    {
-      finish (self);
-      return;
-    }
-
-  g_autoptr (GMainContext) main_context = g_main_context_ref (self->main_context);
-  g_autoptr (GSource) source = g_idle_source_new ();
-  g_source_set_static_name (source, "[cugraphics] close a GL context");
-  g_source_set_priority (source, G_PRIORITY_DEFAULT);
-  g_source_set_callback (source, finish, self, NULL);
-  g_source_attach (source, main_context);
+    finish (self);
+  else
+    finish_from (self, g_idle_source_new ());
 }

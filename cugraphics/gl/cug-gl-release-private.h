@@ -19,6 +19,10 @@ typedef gboolean (*CugGLReleaseFunc) (gpointer data, gboolean is_current);
  * lock. @func may drop the caller's reference to @self. */
 void cug_native_gl_context_release (CugNativeGLContext *self, CugGLReleaseFunc func, gpointer data);
 
+/* How soon to look again, in milliseconds, when a thread that may not bind the GL context has run
+ * its main context. */
+#define CUG_GL_WRONG_THREAD_DELAY 100
+
 /* Whether a release that has @self current may also upload, read back or draw. */
 gboolean cug_native_gl_context_may_move_pixels (CugNativeGLContext *self);
 

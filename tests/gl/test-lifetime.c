@@ -238,7 +238,8 @@ test_main_context_on_other_thread (void)
   cug_test_iterate_on_other_thread (50);
   g_assert_cmpint (cug_gl_resource_is_mapped (resource), ==, is_llvmpipe (gl));
 
-  CUG_OK (cug_gl_context_make_current (gl, &error));
+  for (int i = 0; i < 1000 && cug_gl_resource_is_mapped (resource); i++)
+    cug_test_iterate_for (5);
   g_assert_false (cug_gl_resource_is_mapped (resource));
   cug_gl_context_close (gl);
 }

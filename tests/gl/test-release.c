@@ -262,6 +262,23 @@ leave (gpointer unused)
 
 /* No call of the library is made with the context current, so the hooks must do it. */
 static void
+assert_hooks_release (const Objects *objects, gboolean iterates)
+{
+  int n_left = 3;
+
+  for (int i = 0; i < 1000 && n_left > 0; i++)
+    {
+      if (iterates)
+        cug_test_iterate_for (5);
+      g_assert_cmpuint (cug_test_gl_get_current_handle (), ==, 0);
+      cug_test_gl_make_current (scene.foreign);
+      n_left = count_names (objects);
+      cug_test_gl_clear_current ();
+    }
+  g_assert_cmpint (n_left, ==, 0);
+}
+
+static void
 test_hooks_drain (gconstpointer closes)
 {
   g_autoptr (CugGLContext) gl =
@@ -274,17 +291,7 @@ test_hooks_drain (gconstpointer closes)
   if (closes)
     cug_gl_context_close (gl);
 
-  int n_left = 3;
-  for (int i = 0; i < 1000 && n_left > 0; i++)
-    {
-      if (!closes)
-        cug_test_iterate_for (5);
-      g_assert_cmpuint (cug_test_gl_get_current_handle (), ==, 0);
-      cug_test_gl_make_current (scene.foreign);
-      n_left = count_names (&objects);
-      cug_test_gl_clear_current ();
-    }
-  g_assert_cmpint (n_left, ==, 0);
+  assert_hooks_release (&objects, !closes);
   cug_gl_context_close (gl);
   assert_unregistered ();
   cug_test_gl_make_current (scene.foreign);
@@ -299,20 +306,26 @@ enter_on_thread (gpointer thread)
 
 /* The thread behind Python's show() runs the main context of the script's own thread. */
 static void
-test_hooks_stay_on_their_thread (void)
+test_hooks_stay_on_their_thread (gconstpointer drops_context)
 {
-  CugGLContext *gl = CUG_OK (cug_gl_context_new_wrapped (enter_on_thread, g_thread_self (), NULL,
-                                                         leave, NULL, NULL, &error));
+  g_autoptr (CugGLContext) gl =
+      CUG_OK (cug_gl_context_new_wrapped (enter_on_thread, g_thread_self (), NULL, leave, NULL,
+                                          NULL, &error));
 
   CUG_OK (cug_gl_context_make_current (gl, &error));
   Objects objects = make_objects (gl, CUG_GL_FLAGS_NONE, TRUE);
   CUG_OK (cug_gl_context_release_current (gl, &error));
   drop_objects (&objects);
+  cug_drain_releases ();
+  if (drops_context)
+    g_clear_object (&gl);
   cug_test_iterate_on_other_thread (50);
 
-  g_object_unref (gl);
-  cug_test_iterate_on_other_thread (50);
-  assert_released (&objects);
+  assert_hooks_release (&objects, TRUE);
+  if (gl != NULL)
+    cug_gl_context_close (gl);
+  assert_unregistered ();
+  cug_test_gl_make_current (scene.foreign);
 }
 
 /* Under a stranger, the unmap could race with a call on the image in its own context. */
@@ -348,7 +361,9 @@ main (int argc, char **argv)
   scene_add_for_routes ("/gl/release/group-outlives-context", test_group_outlives_context);
   g_test_add_data_func ("/gl/release/hooks/main-context", NULL, test_hooks_drain);
   g_test_add_data_func ("/gl/release/hooks/close", "", test_hooks_drain);
-  g_test_add_func ("/gl/release/hooks/stay-on-their-thread", test_hooks_stay_on_their_thread);
+  g_test_add_data_func ("/gl/release/hooks/own-thread/open", NULL, test_hooks_stay_on_their_thread);
+  g_test_add_data_func ("/gl/release/hooks/own-thread/dropped", "",
+                        test_hooks_stay_on_their_thread);
   g_test_add_func ("/gl/release/mapping-of-a-kept-image", test_mapping_of_a_kept_image);
   return scene_run ();
 }
