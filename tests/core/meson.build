@@ -16,3 +16,4 @@ c_tests += [
   {'name': 'process', 'sources': resource_kinds, 'env': one_queue},
   {'name': 'foreign-capture', 'sources': resource_kinds, 'variants': no_pools},
 ]
+c_tests += {'name': 'version'}
