@@ -282,7 +282,10 @@ specify_storage (const CugGLTexels *self, const CugGLFeatures *features)
 
   cug_gl_state_bind_texture (&state, self->target, self->name);
   cug_gl_state_bind_buffer (&state, GL_PIXEL_UNPACK_BUFFER, 0);
-  if (self->target == GL_TEXTURE_3D)
+  /* NVIDIA's GLES has this format, but only as immutable storage. */
+  if (features->is_es && format->internal_format == GL_DEPTH_COMPONENT32)
+    glTexStorage2D (self->target, 1, format->internal_format, self->width, self->height);
+  else if (self->target == GL_TEXTURE_3D)
     glTexImage3D (self->target, 0, (GLint) format->internal_format, self->width, self->height,
                   self->n_layers, 0, pixel_format, format->pixel_type, NULL);
   else
