@@ -75,8 +75,8 @@ queue_idle_callback (CugNative *part, GError **error)
   return ok;
 }
 
-/* When a thread ends with work on its per-thread stream, the driver needs the context's thread for
- * callbacks, and hangs if it has to start it then. */
+/* When a thread ends with work on its per-thread stream, the driver may need the context's thread
+ * for callbacks, and hangs if it has to start it then. */
 static gboolean
 start_callback_thread (CugNativeContext *context, GError **error)
 {
