@@ -76,12 +76,14 @@ check_canvas (const Canvas *canvas, CugGLFlags flags)
   check_read (canvas, image, 3);
 }
 
-/* GL compiles shaders anew for each pair, so most targets try one format in five, each another
- * fifth, unless the test is run with -m thorough. */
+/* Mesa compiles shaders anew for each pair, so there most targets try one format in five, each
+ * another fifth, unless the test is run with -m thorough. */
 static gboolean
 is_tried (gsize target, gsize format)
 {
-  return target == 0 || format % 5 == target % 5 || g_test_thorough ();
+  gboolean is_on_gpu = scene.can_share && !cug_test_is_fake ();
+
+  return is_on_gpu || target == 0 || format % 5 == target % 5 || g_test_thorough ();
 }
 
 static void
