@@ -217,7 +217,7 @@ compare_allocations (Bench *self)
   cug_bench_report ("allocate and free from C", &sides[1], &sides[0], CUG_BENCH_MARGIN (1));
   /* No block is kept for another stream, so this shows the cost on top of the driver's. */
   cug_bench_report ("allocate and free from C, on a stream", &sides[2], &sides[0],
-                    CUG_BENCH_NO_TARGET);
+                    CUG_BENCH_MARGIN (1));
 
   settle_and_enter (self);
   CUG_TEST_CU (MemPoolDestroy, self->pool);
