@@ -110,7 +110,7 @@ gboolean cug_native_stream_synchronize (CugNativeStream *self, GError **error);
 /* Says that pool memory was freed in the order of @self. */
 void cug_native_stream_note_free (CugNativeStream *self);
 
-/* References to the streams that have, but for the context's own. */
+/* References to the streams that have freed pool memory, apart from the context's own. */
 GPtrArray *cug_native_stream_list_freeing (CugNativeContext *context);
 
 /* Waits for the streams that have freed pool memory, but for those that are capturing. The driver
