@@ -93,6 +93,73 @@ compare_cost (Bench *self, const char *name, int width, int height)
   cug_bench_report (name, &sides[0], &sides[1], CUG_BENCH_FASTER (5));
 }
 
+static gint64 slept;
+
+static int
+poll_and_count (GPollFD *descriptors, guint n_descriptors, int timeout)
+{
+  gint64 start = g_get_monotonic_time ();
+  int result = g_poll (descriptors, n_descriptors, timeout);
+
+  slept += g_get_monotonic_time () - start;
+  return result;
+}
+
+static void
+wait_for_redraw (Bench *self)
+{
+  GdkFrameClock *clock = gtk_widget_get_frame_clock (self->stage->child);
+  gint64 frame = gdk_frame_clock_get_frame_counter (clock);
+
+  while (gdk_frame_clock_get_frame_counter (clock) == frame)
+    g_main_context_iteration (NULL, TRUE);
+}
+
+static void
+show_presented (gpointer data)
+{
+  Bench *self = data;
+
+  gtk_picture_set_paintable (GTK_PICTURE (self->stage->child), GDK_PAINTABLE (self->paintable));
+  draw_a_frame (self);
+}
+
+static void
+show_downloaded (gpointer data)
+{
+  Bench *self = data;
+
+  download (self);
+  gtk_picture_set_paintable (GTK_PICTURE (self->stage->child), GDK_PAINTABLE (self->downloaded));
+  wait_for_redraw (self);
+}
+
+/* Work that a side leaves for the redraw counts here. Only the main loop's sleep does not. */
+static void
+compare_whole_cost (Bench *self, const char *name, int width, int height)
+{
+  CugBenchSide sides[] = { { "present", show_presented },
+                           { "a download and GTK's upload", show_downloaded } };
+  if (!cug_bench_wants (name))
+    return;
+
+  g_autoptr (CugTensor) pixels = self->pixels = new_noise (self->context, width, height);
+  g_main_context_set_poll_func (NULL, poll_and_count);
+  for (int round = 0; round < (cug_bench_is_measuring () ? CUG_BENCH_ROUNDS : 1); round++)
+    for (gsize i = 0; i < G_N_ELEMENTS (sides); i++)
+      {
+        sides[i].run (self);
+
+        gint64 start = g_get_monotonic_time () - slept;
+        sides[i].run (self);
+        sides[i].samples[round] = (double) (g_get_monotonic_time () - slept - start);
+      }
+  g_main_context_set_poll_func (NULL, NULL);
+  show_presented (self);
+  assert_same_pixels (self);
+  cug_bench_report (name, &sides[0], &sides[1], CUG_BENCH_NO_TARGET);
+}
+
 static gboolean
 present_each_tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 {
@@ -141,6 +208,8 @@ main (int argc, char **argv)
   cug_conversion_set_alpha (as_is, CUG_ALPHA_MODE_KEEP);
   compare_cost (&bench, "1080p present, main thread", 1920 / divisor, 1080 / divisor);
   compare_cost (&bench, "4K present, main thread", 3840 / divisor, 2160 / divisor);
+  compare_whole_cost (&bench, "1080p present and redraw", 1920 / divisor, 1080 / divisor);
+  compare_whole_cost (&bench, "4K present and redraw", 3840 / divisor, 2160 / divisor);
   compare_rate (&bench, "1080p present in a 1080p window", 1920 / divisor, 1080 / divisor);
 
   stage_free (bench.stage);
