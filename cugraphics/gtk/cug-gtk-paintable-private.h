@@ -17,7 +17,8 @@ struct _CugGtkPaintable
 {
   GObject parent_instance;
   CugContext *context; /* NULL if never constructed */
-  GPid process;        /* that made it */
+  CugStream *screen_stream;
+  GPid process; /* that made it */
   CugGtkTally tally;
   int is_open;         /* atomic */
   GThread *gtk_thread; /* atomic; where it was last drawn */

@@ -58,15 +58,19 @@ post_presented (CugGtkPaintable *self, CugSwapchain *swapchain, gboolean present
   return TRUE;
 }
 
-/* Takes @pixels, and passes on the failure that made it NULL. */
+/* For @pixels that have just been queued on @stream. */
 static gboolean
-post_pixels (CugGtkPaintable *self, CugTensor *pixels)
+post_pixels (CugGtkPaintable *self, CugTensor *pixels, CugStream *stream, GError **error)
 {
-  if (pixels == NULL)
+  g_autoptr (CugStream) producer =
+      stream != NULL ? g_object_ref (stream) : cug_stream_get_default (self->context, error);
+
+  /* Left to the redraw, this wait would take in all that the caller queues until then. */
+  if (producer == NULL || !cug_stream_wait (self->screen_stream, producer, error))
     return FALSE;
 
   const gint64 *shape = cug_tensor_get_shape (pixels, NULL);
-  cug_gtk_paintable_post (self, pixels, (int) shape[1], (int) shape[0]);
+  cug_gtk_paintable_post (self, g_object_ref (pixels), (int) shape[1], (int) shape[0]);
   return TRUE;
 }
 
@@ -99,8 +103,9 @@ present (CugGtkPaintable *self,
     return TRUE;
 
   /* A mistake of the caller's fails here again; a limit of GL's does not. */
-  return post_pixels (self, is_tensor ? cug_tensor_to_rgba (source, settings, stream, error)
-                                      : cug_frame_to_rgba (source, settings, stream, error));
+  g_autoptr (CugTensor) pixels = is_tensor ? cug_tensor_to_rgba (source, settings, stream, error)
+                                           : cug_frame_to_rgba (source, settings, stream, error);
+  return pixels != NULL && post_pixels (self, pixels, stream, error);
 }
 
 /**
@@ -283,7 +288,7 @@ present_stand_in (CugGtkPaintable *self, GError **error)
   g_autoptr (CugTensor) pixels =
       cug_tensor_new (self->context, CUG_DTYPE_UINT8, shape, G_N_ELEMENTS (shape), error);
   return pixels != NULL && cug_array_copy_to_tensor (loan.array, pixels, loan.stream, error) &&
-         post_pixels (self, g_steal_pointer (&pixels));
+         post_pixels (self, pixels, loan.stream, error);
 }
 
 /**

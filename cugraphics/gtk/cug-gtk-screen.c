@@ -28,11 +28,12 @@ struct _CugGtkScreen
 };
 
 CugGtkScreen *
-cug_gtk_screen_new (CugContext *context, CugGtkTally *tally)
+cug_gtk_screen_new (CugContext *context, CugStream *stream, CugGtkTally *tally)
 {
   CugGtkScreen *self = g_new0 (CugGtkScreen, 1);
 
   self->context = g_object_ref (context);
+  self->stream = g_object_ref (stream);
   self->tally = tally;
   return self;
 }
@@ -42,6 +43,8 @@ cug_gtk_screen_close (CugGtkScreen *self)
 {
   self->is_closed = TRUE;
   g_clear_object (&self->swapchain);
+  if (self->stream != NULL)
+    cug_resource_close (CUG_RESOURCE (self->stream));
   g_clear_object (&self->stream);
 }
 
@@ -194,9 +197,6 @@ download (CugGtkScreen *self, CugTensor *pixels, GError **error)
 gboolean
 cug_gtk_screen_upload (CugGtkScreen *self, CugTensor *pixels, GError **error)
 {
-  if (self->stream == NULL && !self->is_closed)
-    self->stream = cug_stream_new (self->context, NULL);
-
   CugSwapchain *swapchain = cug_gtk_screen_begin (self);
   if (swapchain != NULL)
     {

@@ -184,6 +184,46 @@ test_pixels (Fixture *self, gconstpointer data)
   stage_expect (self->stage, each->expected);
 }
 
+static gpointer
+present_one (gpointer fixture)
+{
+  present_seed (fixture, 1, WIDTH, HEIGHT);
+  return NULL;
+}
+
+static gpointer
+present_unwritten_surface (gpointer data)
+{
+  Fixture *self = data;
+
+  g_object_unref (
+      CUG_OK (cug_gtk_paintable_lend_surface (self->paintable, WIDTH, HEIGHT, NULL, &error)));
+  CUG_OK (cug_gtk_paintable_present_surface (self->paintable, &error));
+  return NULL;
+}
+
+/* As when a training step is queued between a frame and its redraw. */
+static void
+test_later_work_delays_nothing (Fixture *self, gconstpointer present)
+{
+  g_autoptr (CugStream) stream = CUG_OK (cug_stream_get_default (self->context, &error));
+
+  /* Making a texture may wait for the whole GPU, so the first rounds fill the swapchain. */
+  for (int i = 0; i < 10; i++)
+    {
+      guint64 n_shown = cug_gtk_paintable_get_n_shown (self->paintable);
+
+      if (i % 2 == 0)
+        ((GThreadFunc) present) (self);
+      else
+        g_thread_join (g_thread_new ("worker", (GThreadFunc) present, self));
+
+      g_autoptr (CugTestGate) gate = i >= 8 ? cug_test_gate_new (stream) : NULL;
+      STAGE_WAIT_UNTIL (cug_gtk_paintable_get_n_shown (self->paintable) > n_shown);
+      g_assert_true (gate == NULL || !cug_test_gate_is_open (gate));
+    }
+}
+
 static void
 test_loan_is_abandoned (Fixture *self, gconstpointer unused)
 {
@@ -370,6 +410,8 @@ main (int argc, char **argv)
   add ("route", NULL, test_route);
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
     add (cases[i].name, &cases[i], test_pixels);
+  add ("later-work/tensor", present_one, test_later_work_delays_nothing);
+  add ("later-work/surface", present_unwritten_surface, test_later_work_delays_nothing);
   add ("loan-is-abandoned", NULL, test_loan_is_abandoned);
   add ("forked-child-leaves-gdk", NULL, test_forked_child_leaves_gdk);
   add ("size-follows", NULL, test_size_follows);
