@@ -76,10 +76,13 @@ cug_gl_binding_get_current (void)
 gboolean
 cug_gl_binding_is_current (const CugGLBinding *self)
 {
-  CugGLBinding current;
+  Platform *platform = &platforms[self->platform];
+  Getter get_context = g_atomic_pointer_get (&platform->get_context);
+  Getter get_display = g_atomic_pointer_get (&platform->get_display);
 
-  return ask (self->platform, &current) && current.context == self->context &&
-         current.display == self->display;
+  /* Each question costs glvnd a system call, and a GLX context is unique without its display. */
+  return get_context != NULL && get_context () == self->context &&
+         (self->platform == CUG_GL_PLATFORM_GLX || get_display () == self->display);
 }
 
 gboolean

@@ -89,7 +89,8 @@ cug_native_slot_map (CugNativeSlot *self, CugNativeStream *stream, GError **erro
 {
   const CugGLClaim claim = { &self->image->parent, CUG_MAP_ACCESS_WRITE_DISCARD };
 
-  delete_sync (self, g_steal_pointer (&self->written));
+  if (self->written != NULL)
+    glDeleteSync (g_steal_pointer (&self->written));
   follow_release (self);
   return cug_native_mapping_new (&claim, 1, stream, error);
 }

@@ -252,7 +252,7 @@ cug_gtk_paintable_lend_surface (CugGtkPaintable *self,
 static gboolean
 present_lent_slot (CugGtkPaintable *self, GError **error)
 {
-  CugSwapchain *swapchain = cug_gtk_screen_begin (self->screen);
+  CugSwapchain *swapchain = cug_gtk_screen_resume (self->screen);
 
   if (swapchain == NULL)
     {

@@ -34,6 +34,9 @@ void cug_gtk_screen_close (CugGtkScreen *self);
 /* Makes GL current and gives the swapchain, or NULL if that cannot take a frame now. */
 CugSwapchain *cug_gtk_screen_begin (CugGtkScreen *self);
 
+/* The same for a frame that was begun earlier: it never changes to another swapchain. */
+CugSwapchain *cug_gtk_screen_resume (CugGtkScreen *self);
+
 /* Queues the frame that the swapchain was just given if @presented, and puts GL back. */
 gboolean cug_gtk_screen_end (CugGtkScreen *self, gboolean presented, GError **error);
 

@@ -6,10 +6,12 @@
 
 #define GTK_TAKES_FENCES GTK_CHECK_VERSION (4, 12, 0)
 
+/* Empty, or one of the two. A slot gets its GdkTexture only if it is drawn. */
 typedef struct
 {
-  GdkTexture *texture;
-  GLsync fence; /* lives as long as the texture; NULL if we need not wait */
+  GdkTexture *downloaded;
+  CugSwapchainSlot *slot;
+  GLsync fence; /* the slot's */
 } Picture;
 
 struct _CugGtkScreen
@@ -20,12 +22,34 @@ struct _CugGtkScreen
   GdkGLContext *gdk;
   CugGLContext *gl;
   CugSwapchain *swapchain;
+  gboolean is_adopted; /* whether the context is GTK's or the application's, rather than ours */
+  gboolean has_switched;
   gboolean is_closed;
 
   GdkTexture *shown;
   Picture newest;
   Picture older; /* kept, so that a producer that is always a frame ahead still gets drawn */
 };
+
+static gboolean
+is_empty (const Picture *picture)
+{
+  return picture->downloaded == NULL && picture->slot == NULL;
+}
+
+/* Before 4.12 GTK draws at once, from any context, so the wait for the writer is ours. */
+static gboolean
+needs_wait (const Picture *picture)
+{
+  return !GTK_TAKES_FENCES && picture->slot != NULL;
+}
+
+static void
+clear_picture (Picture *picture)
+{
+  g_clear_object (&picture->downloaded);
+  g_clear_object (&picture->slot);
+}
 
 CugGtkScreen *
 cug_gtk_screen_new (CugContext *context, CugStream *stream, CugGtkTally *tally)
@@ -53,8 +77,8 @@ cug_gtk_screen_free (CugGtkScreen *self)
 {
   cug_gtk_screen_close (self);
   g_clear_object (&self->shown);
-  g_clear_object (&self->newest.texture);
-  g_clear_object (&self->older.texture);
+  clear_picture (&self->newest);
+  clear_picture (&self->older);
   g_clear_object (&self->gl);
   g_clear_object (&self->gdk);
   g_object_unref (self->context);
@@ -74,18 +98,39 @@ has_lost_its_window (GdkGLContext *gdk)
 static gboolean
 can_adopt (GdkGLContext *current, GdkGLContext *shared)
 {
-  return gtk_get_minor_version () < 12 && current != NULL &&
+  return gtk_get_minor_version () < 12 && current != NULL && current != shared &&
          gdk_gl_context_is_shared (current, shared) && !has_lost_its_window (current);
 }
 
-/* Makes the context of the swapchain current, or chooses another if that cannot be had any more. */
 static gboolean
 enter_gl (CugGtkScreen *self)
 {
-  if (self->gl != NULL && !has_lost_its_window (self->gdk) &&
-      cug_gl_context_make_current (self->gl, NULL))
-    return TRUE;
+  self->has_switched =
+      gdk_gl_context_get_current () != self->gdk || !cug_gl_context_is_current (self->gl);
+  return !self->has_switched || cug_gl_context_make_current (self->gl, NULL);
+}
 
+static void
+leave_gl (CugGtkScreen *self)
+{
+  if (self->has_switched)
+    cug_gl_context_release_current (self->gl, NULL);
+}
+
+/* The first frames often come before there is a renderer to adopt. */
+static gboolean
+should_choose_gl (CugGtkScreen *self)
+{
+  if (self->gdk == NULL)
+    return TRUE;
+  return self->is_adopted ? has_lost_its_window (self->gdk)
+                          : can_adopt (gdk_gl_context_get_current (), self->gdk);
+}
+
+/* Takes the context that is current, or else our own. */
+static gboolean
+choose_gl (CugGtkScreen *self)
+{
   GdkDisplay *display = gdk_display_get_default ();
   const CugGtkSharedGL *shared = display != NULL ? cug_gtk_get_shared_gl (display) : NULL;
   if (shared == NULL)
@@ -94,66 +139,54 @@ enter_gl (CugGtkScreen *self)
   GdkGLContext *current = gdk_gl_context_get_current ();
   g_autoptr (CugGLContext) adopted =
       can_adopt (current, shared->gdk) ? cug_gtk_get_gl_context (current, NULL) : NULL;
-  g_clear_object (&self->swapchain);
+  if (g_set_object (&self->gl, (adopted != NULL ? adopted : shared->gl)))
+    g_clear_object (&self->swapchain);
   g_set_object (&self->gdk, (adopted != NULL ? current : shared->gdk));
-  g_set_object (&self->gl, (adopted != NULL ? adopted : shared->gl));
-  return cug_gl_context_make_current (self->gl, NULL);
+  self->is_adopted = adopted != NULL;
+  return TRUE;
+}
+
+CugSwapchain *
+cug_gtk_screen_resume (CugGtkScreen *self)
+{
+  return self->swapchain != NULL && !cug_gtk_foreign_gl_is_current () && enter_gl (self)
+             ? self->swapchain
+             : NULL;
 }
 
 CugSwapchain *
 cug_gtk_screen_begin (CugGtkScreen *self)
 {
-  if (self->is_closed || cug_gtk_foreign_gl_is_current () || !enter_gl (self))
+  if (self->is_closed || cug_gtk_foreign_gl_is_current ())
+    return NULL;
+  if ((should_choose_gl (self) || !enter_gl (self)) && !(choose_gl (self) && enter_gl (self)))
     return NULL;
 
   if (self->swapchain == NULL)
     self->swapchain = cug_swapchain_new (self->context, self->gl, NULL);
   if (self->swapchain != NULL && !cug_swapchain_is_full (self->swapchain))
     return self->swapchain;
-  cug_gl_context_release_current (self->gl, NULL);
+  leave_gl (self);
   return NULL;
 }
 
 static void
 drop (CugGtkScreen *self, Picture *picture)
 {
-  if (picture->texture != NULL)
+  if (!is_empty (picture))
     cug_gtk_tally_add (&self->tally->n_dropped);
-  g_clear_object (&picture->texture);
+  clear_picture (picture);
 }
 
 static void
 enqueue (CugGtkScreen *self, Picture picture, CugRoute route)
 {
-  if (picture.fence != NULL && self->older.texture == NULL)
+  if (needs_wait (&picture) && is_empty (&self->older))
     self->older = self->newest;
   else
     drop (self, &self->newest);
   self->newest = picture;
   g_atomic_int_set (&self->tally->route, route);
-}
-
-/* Takes @slot, which GTK hands back on any thread and with any context current. */
-static Picture
-wrap_slot (CugGtkScreen *self, CugSwapchainSlot *slot, GLsync fence)
-{
-  guint name = cug_swapchain_slot_get_texture (slot);
-  int width = (int) cug_swapchain_slot_get_width (slot);
-  int height = (int) cug_swapchain_slot_get_height (slot);
-
-#if GTK_TAKES_FENCES
-  g_autoptr (GdkGLTextureBuilder) builder = gdk_gl_texture_builder_new ();
-  gdk_gl_texture_builder_set_context (builder, self->gdk);
-  gdk_gl_texture_builder_set_id (builder, name);
-  gdk_gl_texture_builder_set_width (builder, width);
-  gdk_gl_texture_builder_set_height (builder, height);
-  gdk_gl_texture_builder_set_format (builder, GDK_MEMORY_R8G8B8A8_PREMULTIPLIED);
-  gdk_gl_texture_builder_set_sync (builder, fence);
-  return (Picture){ gdk_gl_texture_builder_build (builder, g_object_unref, slot) };
-#else
-  return (Picture){ gdk_gl_texture_new (self->gdk, name, width, height, g_object_unref, slot),
-                    fence };
-#endif
 }
 
 static gboolean
@@ -165,7 +198,7 @@ enqueue_presented (CugGtkScreen *self, GError **error)
   if (fence == 0)
     return FALSE;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  enqueue (self, wrap_slot (self, g_steal_pointer (&slot), (GLsync) fence),
+  enqueue (self, (Picture){ .slot = g_steal_pointer (&slot), .fence = (GLsync) fence },
            cug_swapchain_get_route (self->swapchain));
   return TRUE;
 }
@@ -175,7 +208,7 @@ cug_gtk_screen_end (CugGtkScreen *self, gboolean presented, GError **error)
 {
   gboolean ok = presented && enqueue_presented (self, error);
 
-  cug_gl_context_release_current (self->gl, NULL);
+  leave_gl (self);
   return ok;
 }
 
@@ -190,7 +223,7 @@ download (CugGtkScreen *self, CugTensor *pixels, GError **error)
   GdkTexture *texture =
       gdk_memory_texture_new ((int) shape[1], (int) shape[0], GDK_MEMORY_R8G8B8A8_PREMULTIPLIED,
                               bytes, shape[1] * shape[2]);
-  enqueue (self, (Picture){ texture }, CUG_ROUTE_STAGED);
+  enqueue (self, (Picture){ .downloaded = texture }, CUG_ROUTE_STAGED);
   return TRUE;
 }
 
@@ -213,12 +246,11 @@ cug_gtk_screen_upload (CugGtkScreen *self, CugTensor *pixels, GError **error)
   return download (self, pixels, error);
 }
 
-/* Before 4.12 GTK draws at once, from another context, so the wait for the writer is ours. */
 static gboolean
 is_ready (CugGtkScreen *self, const Picture *picture, GTimeSpan patience)
 {
-  if (picture->texture == NULL || picture->fence == NULL)
-    return picture->texture != NULL;
+  if (!needs_wait (picture))
+    return !is_empty (picture);
 
   GdkGLContext *current = gdk_gl_context_get_current ();
   gboolean must_enter = current == NULL || !gdk_gl_context_is_shared (current, self->gdk);
@@ -231,11 +263,35 @@ is_ready (CugGtkScreen *self, const Picture *picture, GTimeSpan patience)
   return status != GL_TIMEOUT_EXPIRED;
 }
 
+/* Takes @slot, which GTK hands back on any thread and with any context current. */
+static GdkTexture *
+wrap_slot (CugGtkScreen *self, CugSwapchainSlot *slot, GLsync fence)
+{
+  guint name = cug_swapchain_slot_get_texture (slot);
+  int width = (int) cug_swapchain_slot_get_width (slot);
+  int height = (int) cug_swapchain_slot_get_height (slot);
+
+#if GTK_TAKES_FENCES
+  g_autoptr (GdkGLTextureBuilder) builder = gdk_gl_texture_builder_new ();
+  gdk_gl_texture_builder_set_context (builder, self->gdk);
+  gdk_gl_texture_builder_set_id (builder, name);
+  gdk_gl_texture_builder_set_width (builder, width);
+  gdk_gl_texture_builder_set_height (builder, height);
+  gdk_gl_texture_builder_set_format (builder, GDK_MEMORY_R8G8B8A8_PREMULTIPLIED);
+  gdk_gl_texture_builder_set_sync (builder, fence);
+  return gdk_gl_texture_builder_build (builder, g_object_unref, slot);
+#else
+  return gdk_gl_texture_new (self->gdk, name, width, height, g_object_unref, slot);
+#endif
+}
+
 static void
 show (CugGtkScreen *self, Picture *picture)
 {
   g_clear_object (&self->shown);
-  self->shown = g_steal_pointer (&picture->texture);
+  self->shown = picture->slot != NULL
+                    ? wrap_slot (self, g_steal_pointer (&picture->slot), picture->fence)
+                    : g_steal_pointer (&picture->downloaded);
   cug_gtk_tally_add (&self->tally->n_shown);
 }
 
@@ -255,7 +311,7 @@ cug_gtk_screen_advance (CugGtkScreen *self, GTimeSpan patience)
 gboolean
 cug_gtk_screen_is_behind (CugGtkScreen *self)
 {
-  return self->newest.texture != NULL;
+  return !is_empty (&self->newest);
 }
 
 gboolean

@@ -144,6 +144,8 @@ compare_whole_cost (Bench *self, const char *name, int width, int height)
     return;
 
   g_autoptr (CugTensor) pixels = self->pixels = new_noise (self->context, width, height);
+  /* Newer GTK makes mipmaps of a picture that it draws at less than half its size. */
+  gtk_picture_set_can_shrink (GTK_PICTURE (self->stage->child), FALSE);
   g_main_context_set_poll_func (NULL, poll_and_count);
   for (int round = 0; round < (cug_bench_is_measuring () ? CUG_BENCH_ROUNDS : 1); round++)
     for (gsize i = 0; i < G_N_ELEMENTS (sides); i++)
@@ -155,9 +157,10 @@ compare_whole_cost (Bench *self, const char *name, int width, int height)
         sides[i].samples[round] = (double) (g_get_monotonic_time () - slept - start);
       }
   g_main_context_set_poll_func (NULL, NULL);
+  gtk_picture_set_can_shrink (GTK_PICTURE (self->stage->child), TRUE);
   show_presented (self);
   assert_same_pixels (self);
-  cug_bench_report (name, &sides[0], &sides[1], CUG_BENCH_NO_TARGET);
+  cug_bench_report (name, &sides[0], &sides[1], CUG_BENCH_FASTER (5));
 }
 
 static gboolean
