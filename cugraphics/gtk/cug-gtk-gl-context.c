@@ -3,14 +3,18 @@
 #include <cugraphics/core/cug-weak-ref-private.h>
 #include <cugraphics/cug-i18n-private.h>
 #include <cugraphics/gtk/cug-gtk-gl-context-private.h>
-#include <dlfcn.h>
 
-/* GDK remembers which context it made current, so every switch goes through it. */
+/* GDK remembers which context it made current, so it has a part in every switch. */
 typedef struct
 {
   GdkGLContext *context;
   GThread *thread;
   GSList *entries; /* innermost first */
+
+  /* For an adopted context. Newer GDK binds a renderer's to its window, which is fatal once that has
+   * gone. */
+  CugGtkBareGL bare;
+  guintptr handle; /* 0 once GDK has destroyed it */
 } Hooks;
 
 typedef struct
@@ -19,33 +23,25 @@ typedef struct
   GdkGLContext *previous;
 } Entry;
 
-/* Asks only a library that is loaded: libepoxy aborts when it cannot load one. */
-static gboolean
-has_current_context (const char *library_name, const char *getter_name)
-{
-  void *library = dlopen (library_name, RTLD_LAZY | RTLD_NOLOAD);
-  if (library == NULL)
-    return FALSE;
-
-  gpointer (*get_current) (void) = dlsym (library, getter_name);
-  gboolean has_one = get_current != NULL && get_current () != NULL;
-  dlclose (library);
-  return has_one;
-}
-
 gboolean
 cug_gtk_foreign_gl_is_current (void)
 {
-  return gdk_gl_context_get_current () == NULL &&
-         (has_current_context ("libEGL.so.1", "eglGetCurrentContext") ||
-          has_current_context ("libGLX.so.0", "glXGetCurrentContext"));
+  return gdk_gl_context_get_current () == NULL && cug_gtk_bare_gl_has_current ();
+}
+
+static gboolean
+is_adopted (Hooks *self)
+{
+  return cug_gtk_bare_gl_is_usable (&self->bare);
 }
 
 static gboolean
 can_switch (Hooks *self)
 {
-  GdkDisplay *display = gdk_gl_context_get_display (self->context);
+  if (is_adopted (self) && self->handle == 0)
+    return FALSE;
 
+  GdkDisplay *display = gdk_gl_context_get_display (self->context);
   return display != NULL && !gdk_display_is_closed (display) && !cug_gtk_foreign_gl_is_current ();
 }
 
@@ -59,11 +55,17 @@ enter (gpointer data)
   Entry *entry = g_new0 (Entry, 1);
   self->entries = g_slist_prepend (self->entries, entry);
   entry->has_switched = gdk_gl_context_get_current () != self->context && can_switch (self);
-  if (entry->has_switched)
+  if (!entry->has_switched)
+    return;
+
+  g_set_object (&entry->previous, gdk_gl_context_get_current ());
+  if (is_adopted (self))
     {
-      g_set_object (&entry->previous, gdk_gl_context_get_current ());
-      gdk_gl_context_make_current (self->context);
+      gdk_gl_context_clear_current ();
+      cug_gtk_bare_gl_bind (&self->bare, self->handle);
     }
+  else
+    gdk_gl_context_make_current (self->context);
 }
 
 static void
@@ -82,6 +84,8 @@ leave (gpointer data)
 
   Entry *entry = self->entries->data;
   self->entries = g_slist_delete_link (self->entries, self->entries);
+  if (entry->has_switched && is_adopted (self))
+    cug_gtk_bare_gl_unbind (&self->bare);
   if (entry->previous != NULL)
     gdk_gl_context_make_current (entry->previous);
   else if (entry->has_switched)
@@ -90,10 +94,18 @@ leave (gpointer data)
 }
 
 static void
+forget_handle (gpointer hooks, GObject *disposed)
+{
+  ((Hooks *) hooks)->handle = 0;
+}
+
+static void
 free_hooks (gpointer data)
 {
   Hooks *self = data;
 
+  if (self->handle != 0)
+    g_object_weak_unref (G_OBJECT (self->context), forget_handle, self);
   g_slist_free_full (self->entries, free_entry);
   g_object_unref (self->context);
   g_free (self);
@@ -108,9 +120,8 @@ free_hooks_later (gpointer data)
 
 /* Weak, because the wrapper's hooks hold @gdk_context. */
 static GWeakRef *
-get_wrapper_slot (GdkGLContext *gdk_context)
+get_wrapper_slot (GdkGLContext *gdk_context, const char *key)
 {
-  static const char key[] = "cugraphics-gl-context";
   GWeakRef *slot = g_object_get_data (G_OBJECT (gdk_context), key);
 
   if (slot == NULL)
@@ -119,6 +130,37 @@ get_wrapper_slot (GdkGLContext *gdk_context)
       g_object_set_data_full (G_OBJECT (gdk_context), key, slot, cug_weak_ref_free);
     }
   return slot;
+}
+
+/* @bare is for an adopted context, or NULL. */
+static CugGLContext *
+wrap (GdkGLContext *gdk_context, const CugGtkBareGL *bare, GError **error)
+{
+  GWeakRef *slot = get_wrapper_slot (gdk_context, bare != NULL ? "cugraphics-adopted-gl-context"
+                                                               : "cugraphics-gl-context");
+  g_autoptr (CugGLContext) known = g_weak_ref_get (slot);
+  if (known != NULL && !cug_gl_context_is_closed (known))
+    return g_steal_pointer (&known);
+
+  Hooks *hooks = g_new (Hooks, 1);
+  *hooks = (Hooks){ g_object_ref (gdk_context), g_thread_self () };
+  CugGLContext *gl =
+      cug_gl_context_new_wrapped (enter, hooks, free_hooks_later, leave, hooks, NULL, error);
+  g_weak_ref_set (slot, gl);
+
+  if (gl != NULL && bare != NULL)
+    {
+      hooks->bare = *bare;
+      hooks->handle = cug_gl_context_get_handle (gl, NULL);
+      g_object_weak_ref (G_OBJECT (gdk_context), forget_handle, hooks);
+    }
+  return gl;
+}
+
+CugGLContext *
+cug_gtk_adopt_gl_context (GdkGLContext *current, const CugGtkBareGL *bare)
+{
+  return cug_gtk_bare_gl_is_usable (bare) ? wrap (current, bare, NULL) : NULL;
 }
 
 /**
@@ -146,11 +188,6 @@ cug_gtk_get_gl_context (GdkGLContext *gdk_context, GError **error)
 {
   g_return_val_if_fail (GDK_IS_GL_CONTEXT (gdk_context), NULL);
 
-  GWeakRef *slot = get_wrapper_slot (gdk_context);
-  g_autoptr (CugGLContext) known = g_weak_ref_get (slot);
-  if (known != NULL && !cug_gl_context_is_closed (known))
-    return g_steal_pointer (&known);
-
   g_autoptr (GError) cause = NULL;
   if (!gdk_gl_context_realize (gdk_context, &cause))
     {
@@ -160,13 +197,7 @@ cug_gtk_get_gl_context (GdkGLContext *gdk_context, GError **error)
                    cause->message);
       return NULL;
     }
-
-  Hooks *hooks = g_new (Hooks, 1);
-  *hooks = (Hooks){ g_object_ref (gdk_context), g_thread_self () };
-  CugGLContext *gl =
-      cug_gl_context_new_wrapped (enter, hooks, free_hooks_later, leave, hooks, NULL, error);
-  g_weak_ref_set (slot, gl);
-  return gl;
+  return wrap (gdk_context, NULL, error);
 }
 
 static void
@@ -196,6 +227,11 @@ new_shared (GdkDisplay *display)
   shared->gdk = gdk_display_create_gl_context (display, &error);
   if (shared->gdk != NULL)
     shared->gl = cug_gtk_get_gl_context (shared->gdk, &error);
+  if (shared->gl != NULL)
+    {
+      gdk_gl_context_make_current (shared->gdk);
+      cug_gtk_bare_gl_init (&shared->bare, shared->gl);
+    }
   if (previous != NULL)
     gdk_gl_context_make_current (previous);
   else

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include <cugraphics/gtk/cug-gtk-gl-context-private.h>
+#include <cugraphics/gtk/cug-gtk-gl-choice-private.h>
 #include <cugraphics/gtk/cug-gtk-screen-private.h>
 #include <epoxy/gl.h>
 
@@ -19,11 +19,8 @@ struct _CugGtkScreen
   CugContext *context;
   CugGtkTally *tally;
   CugStream *stream; /* does not wait for the legacy stream, and so not for a training step */
-  GdkGLContext *gdk;
-  CugGLContext *gl;
+  CugGtkGLChoice choice;
   CugSwapchain *swapchain;
-  gboolean is_adopted; /* whether the context is GTK's or the application's, rather than ours */
-  gboolean has_switched;
   gboolean is_closed;
 
   GdkTexture *shown;
@@ -79,95 +76,32 @@ cug_gtk_screen_free (CugGtkScreen *self)
   g_clear_object (&self->shown);
   clear_picture (&self->newest);
   clear_picture (&self->older);
-  g_clear_object (&self->gl);
-  g_clear_object (&self->gdk);
+  cug_gtk_gl_choice_clear (&self->choice);
   g_object_unref (self->context);
   g_free (self);
-}
-
-static gboolean
-has_lost_its_window (GdkGLContext *gdk)
-{
-  GdkSurface *surface = gdk_gl_context_get_surface (gdk);
-
-  return surface != NULL && gdk_surface_is_destroyed (surface);
-}
-
-/* Switching contexts costs more than all else in a frame, and between redraws the renderer's is
- * usually still current. Newer GTK cannot bind that one for our releases once its window has gone. */
-static gboolean
-can_adopt (GdkGLContext *current, GdkGLContext *shared)
-{
-  return gtk_get_minor_version () < 12 && current != NULL && current != shared &&
-         gdk_gl_context_is_shared (current, shared) && !has_lost_its_window (current);
-}
-
-static gboolean
-enter_gl (CugGtkScreen *self)
-{
-  self->has_switched =
-      gdk_gl_context_get_current () != self->gdk || !cug_gl_context_is_current (self->gl);
-  return !self->has_switched || cug_gl_context_make_current (self->gl, NULL);
-}
-
-static void
-leave_gl (CugGtkScreen *self)
-{
-  if (self->has_switched)
-    cug_gl_context_release_current (self->gl, NULL);
-}
-
-/* The first frames often come before there is a renderer to adopt. */
-static gboolean
-should_choose_gl (CugGtkScreen *self)
-{
-  if (self->gdk == NULL)
-    return TRUE;
-  return self->is_adopted ? has_lost_its_window (self->gdk)
-                          : can_adopt (gdk_gl_context_get_current (), self->gdk);
-}
-
-/* Takes the context that is current, or else our own. */
-static gboolean
-choose_gl (CugGtkScreen *self)
-{
-  GdkDisplay *display = gdk_display_get_default ();
-  const CugGtkSharedGL *shared = display != NULL ? cug_gtk_get_shared_gl (display) : NULL;
-  if (shared == NULL)
-    return FALSE;
-
-  GdkGLContext *current = gdk_gl_context_get_current ();
-  g_autoptr (CugGLContext) adopted =
-      can_adopt (current, shared->gdk) ? cug_gtk_get_gl_context (current, NULL) : NULL;
-  if (g_set_object (&self->gl, (adopted != NULL ? adopted : shared->gl)))
-    g_clear_object (&self->swapchain);
-  g_set_object (&self->gdk, (adopted != NULL ? current : shared->gdk));
-  self->is_adopted = adopted != NULL;
-  return TRUE;
-}
-
-CugSwapchain *
-cug_gtk_screen_resume (CugGtkScreen *self)
-{
-  return self->swapchain != NULL && !cug_gtk_foreign_gl_is_current () && enter_gl (self)
-             ? self->swapchain
-             : NULL;
 }
 
 CugSwapchain *
 cug_gtk_screen_begin (CugGtkScreen *self)
 {
-  if (self->is_closed || cug_gtk_foreign_gl_is_current ())
-    return NULL;
-  if ((should_choose_gl (self) || !enter_gl (self)) && !(choose_gl (self) && enter_gl (self)))
+  if (self->is_closed || !cug_gtk_gl_choice_enter (&self->choice))
     return NULL;
 
+  if (self->swapchain != NULL && cug_swapchain_get_gl_context (self->swapchain) != self->choice.gl)
+    g_clear_object (&self->swapchain);
   if (self->swapchain == NULL)
-    self->swapchain = cug_swapchain_new (self->context, self->gl, NULL);
+    self->swapchain = cug_swapchain_new (self->context, self->choice.gl, NULL);
   if (self->swapchain != NULL && !cug_swapchain_is_full (self->swapchain))
     return self->swapchain;
-  leave_gl (self);
+  cug_gtk_gl_choice_leave (&self->choice);
   return NULL;
+}
+
+CugSwapchain *
+cug_gtk_screen_resume (CugGtkScreen *self)
+{
+  return self->swapchain != NULL && cug_gtk_gl_choice_enter_again (&self->choice) ? self->swapchain
+                                                                                  : NULL;
 }
 
 static void
@@ -208,7 +142,7 @@ cug_gtk_screen_end (CugGtkScreen *self, gboolean presented, GError **error)
 {
   gboolean ok = presented && enqueue_presented (self, error);
 
-  leave_gl (self);
+  cug_gtk_gl_choice_leave (&self->choice);
   return ok;
 }
 
@@ -253,13 +187,13 @@ is_ready (CugGtkScreen *self, const Picture *picture, GTimeSpan patience)
     return !is_empty (picture);
 
   GdkGLContext *current = gdk_gl_context_get_current ();
-  gboolean must_enter = current == NULL || !gdk_gl_context_is_shared (current, self->gdk);
-  if (must_enter && !cug_gl_context_make_current (self->gl, NULL))
+  gboolean must_enter = current == NULL || !gdk_gl_context_is_shared (current, self->choice.shared);
+  if (must_enter && !cug_gtk_gl_choice_enter_again (&self->choice))
     return TRUE;
 
   GLenum status = glClientWaitSync (picture->fence, 0, (GLuint64) patience * 1000);
   if (must_enter)
-    cug_gl_context_release_current (self->gl, NULL);
+    cug_gtk_gl_choice_leave (&self->choice);
   return status != GL_TIMEOUT_EXPIRED;
 }
 
@@ -273,7 +207,7 @@ wrap_slot (CugGtkScreen *self, CugSwapchainSlot *slot, GLsync fence)
 
 #if GTK_TAKES_FENCES
   g_autoptr (GdkGLTextureBuilder) builder = gdk_gl_texture_builder_new ();
-  gdk_gl_texture_builder_set_context (builder, self->gdk);
+  gdk_gl_texture_builder_set_context (builder, self->choice.shared);
   gdk_gl_texture_builder_set_id (builder, name);
   gdk_gl_texture_builder_set_width (builder, width);
   gdk_gl_texture_builder_set_height (builder, height);
@@ -281,7 +215,7 @@ wrap_slot (CugGtkScreen *self, CugSwapchainSlot *slot, GLsync fence)
   gdk_gl_texture_builder_set_sync (builder, fence);
   return gdk_gl_texture_builder_build (builder, g_object_unref, slot);
 #else
-  return gdk_gl_texture_new (self->gdk, name, width, height, g_object_unref, slot);
+  return gdk_gl_texture_new (self->choice.shared, name, width, height, g_object_unref, slot);
 #endif
 }
 
@@ -317,5 +251,5 @@ cug_gtk_screen_is_behind (CugGtkScreen *self)
 gboolean
 cug_gtk_screen_holds_gdk (CugGtkScreen *self)
 {
-  return self->gdk != NULL || self->shown != NULL;
+  return self->choice.gdk != NULL || self->shown != NULL;
 }

@@ -2,6 +2,8 @@ gtk_package_name = 'cugraphics-gtk-' + api_version
 
 gtk_headers = files('cug-gtk-gl-context.h', 'cug-gtk-paintable.h')
 gtk_sources = files(
+  'cug-gtk-bare-gl.c',
+  'cug-gtk-gl-choice.c',
   'cug-gtk-gl-context.c',
   'cug-gtk-paintable.c',
   'cug-gtk-present.c',

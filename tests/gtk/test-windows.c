@@ -38,6 +38,15 @@ test_first_of_two_closes (void)
   g_autoptr (Stage) second_stage = stage_new (second);
   show_seed (second_stage, second, 3);
 
+  /* Each is given its frame with the other's GL context current. */
+  for (int i = 10; i < 14; i++)
+    {
+      gtk_window_present (first_stage->window);
+      show_seed (first_stage, first, i);
+      gtk_window_present (second_stage->window);
+      show_seed (second_stage, second, i + 10);
+    }
+
   stage_free (first_stage);
   g_clear_object (&first);
   for (int i = 4; i < 10; i++)
@@ -96,12 +105,6 @@ present_without_switching (CugGtkPaintable *paintable, CugTensor *tensor)
 static void
 test_opens_after_the_first_frame (void)
 {
-  if (gtk_get_minor_version () >= 12)
-    {
-      g_test_skip ("From GTK 4.12 on, a paintable keeps to a GL context of its own");
-      return;
-    }
-
   g_autoptr (CugGtkPaintable) paintable = new_paintable ();
   g_autoptr (CugTensor) tensor =
       quarters_new_tensor (quarters_from_seed (1), cug_gtk_paintable_get_context (paintable), 40,
@@ -112,7 +115,7 @@ test_opens_after_the_first_frame (void)
   g_object_unref (gdk_paintable_get_current_image (GDK_PAINTABLE (paintable)));
 
   g_autoptr (Stage) stage = stage_new (paintable);
-  for (int i = 2; i < 5; i++)
+  for (int i = 2; i < 22; i++)
     show_seed (stage, paintable, i);
   present_without_switching (paintable, tensor);
   stage_expect (stage, quarters_from_seed (1));
@@ -261,20 +264,32 @@ present_resized (Stage *stage, CugGtkPaintable *paintable, CugTensor **sizes, in
     }
 }
 
+static gboolean
+can_measure_memory (void)
+{
+  if (cug_test_is_fake () || g_getenv ("CUG_TEST_EXCLUSIVE") != NULL)
+    return TRUE;
+  g_test_skip ("It measures the whole GPU; set CUG_TEST_EXCLUSIVE=1 if nothing else uses that");
+  return FALSE;
+}
+
+static gboolean
+bears_large_frames (CugContext *context)
+{
+  return !cug_test_is_fake () && stage_find_route (context) == CUG_ROUTE_DIRECT;
+}
+
 static void
 test_memory_is_flat (void)
 {
-  if (!cug_test_is_fake () && g_getenv ("CUG_TEST_EXCLUSIVE") == NULL)
-    {
-      g_test_skip ("It measures the whole GPU; set CUG_TEST_EXCLUSIVE=1 if nothing else uses that");
-      return;
-    }
+  if (!can_measure_memory ())
+    return;
 
   g_autoptr (CugGtkPaintable) paintable = new_paintable ();
   g_autoptr (Stage) stage = stage_new (paintable);
   g_autoptr (GPtrArray) sizes = g_ptr_array_new_with_free_func (g_object_unref);
   CugContext *context = cug_gtk_paintable_get_context (paintable);
-  gboolean is_fast = !cug_test_is_fake () && stage_find_route (context) == CUG_ROUTE_DIRECT;
+  gboolean is_fast = bears_large_frames (context);
   int height = is_fast ? 720 : 16;
 
   for (int i = 0; i < 4; i++)
@@ -292,6 +307,43 @@ test_memory_is_flat (void)
   stage_expect (stage, quarters_from_seed (3));
 }
 
+static void
+open_and_close_windows (CugTensor *tensor, int n_windows)
+{
+  for (int i = 0; i < n_windows; i++)
+    {
+      g_autoptr (CugGtkPaintable) paintable = new_paintable ();
+      g_autoptr (Stage) stage = stage_new (paintable);
+
+      for (guint64 frame = 0; frame < 4; frame++)
+        {
+          CUG_OK (cug_gtk_paintable_present (paintable, tensor, NULL, NULL, &error));
+          STAGE_WAIT_UNTIL (cug_gtk_paintable_get_n_shown (paintable) > frame);
+        }
+    }
+  stage_settle ();
+}
+
+/* The textures are released after their window has gone, in the GL context that drew it. */
+static void
+test_memory_returns_with_windows (void)
+{
+  if (!can_measure_memory ())
+    return;
+
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  int side = bears_large_frames (context) ? 2048 : 16;
+  g_autoptr (CugTensor) tensor = quarters_new_tensor (quarters_from_seed (1), context, side, side);
+
+  open_and_close_windows (tensor, 3);
+  gint64 before = count_device_bytes (context);
+  open_and_close_windows (tensor, 12);
+  gint64 growth = count_device_bytes (context) - before;
+
+  g_test_message ("Device memory grew by %" G_GINT64_FORMAT " bytes", growth);
+  g_assert_cmpint (growth, <=, (gint64) side * side * 4 * 4);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -305,5 +357,6 @@ main (int argc, char **argv)
                    test_worker_through_resize_and_close);
   g_test_add_func ("/windows/dropped-on-worker", test_dropped_on_worker);
   g_test_add_func ("/windows/memory-is-flat", test_memory_is_flat);
+  g_test_add_func ("/windows/memory-returns-with-windows", test_memory_returns_with_windows);
   return stage_run_tests ();
 }

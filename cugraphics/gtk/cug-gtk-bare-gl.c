@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/gtk/cug-gtk-bare-gl-private.h>
+#include <dlfcn.h>
+
+#define EGL_LIBRARY "libEGL.so.1"
+#define GLX_LIBRARY "libGLX.so.0"
+
+/* Asks only a library that is loaded: libepoxy aborts when it cannot load one. */
+static gpointer
+find_loaded (const char *library_name, const char *symbol)
+{
+  void *library = dlopen (library_name, RTLD_LAZY | RTLD_NOLOAD);
+  if (library == NULL)
+    return NULL;
+
+  gpointer address = dlsym (library, symbol);
+  dlclose (library);
+  return address;
+}
+
+static guintptr
+ask (const char *library_name, const char *getter_name)
+{
+  guintptr (*get) (void) = find_loaded (library_name, getter_name);
+
+  return get != NULL ? get () : 0;
+}
+
+void
+cug_gtk_bare_gl_init (CugGtkBareGL *self, CugGLContext *windowless)
+{
+  gboolean is_glx = cug_gl_context_get_platform (windowless) == CUG_GL_PLATFORM_GLX;
+
+  /* GDK demands an EGL that needs no surface, and keeps a hidden window for GLX. */
+  *self = (CugGtkBareGL){
+    .make_current = is_glx ? find_loaded (GLX_LIBRARY, "glXMakeContextCurrent")
+                           : find_loaded (EGL_LIBRARY, "eglMakeCurrent"),
+    .display = cug_gl_context_get_display_handle (windowless, NULL),
+    .drawable = is_glx ? ask (GLX_LIBRARY, "glXGetCurrentDrawable") : 0,
+  };
+}
+
+void
+cug_gtk_bare_gl_bind (const CugGtkBareGL *self, guintptr context)
+{
+  self->make_current (self->display, self->drawable, self->drawable, context);
+}
+
+void
+cug_gtk_bare_gl_unbind (const CugGtkBareGL *self)
+{
+  self->make_current (self->display, 0, 0, 0);
+}
+
+gboolean
+cug_gtk_bare_gl_has_current (void)
+{
+  return ask (EGL_LIBRARY, "eglGetCurrentContext") != 0 ||
+         ask (GLX_LIBRARY, "glXGetCurrentContext") != 0;
+}

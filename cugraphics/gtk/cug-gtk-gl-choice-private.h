@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The GL context that a paintable works in. Switching contexts costs more than all else in a frame,
+ * so it adopts the one that it finds current, which between redraws is usually the renderer's. */
+
+#pragma once
+
+#include <cugraphics/gtk/cug-gtk-gl-context.h>
+
+/* All zero until the first frame. */
+typedef struct
+{
+  GdkGLContext *shared; /* has no window, so GTK can always bind it to read a texture */
+  GdkGLContext *gdk;    /* that one, or one that was adopted */
+  CugGLContext *gl;
+  gboolean has_switched;
+
+  gconstpointer rival; /* only compared: the context that the last frame found current */
+  guint n_rival_frames;
+} CugGtkGLChoice;
+
+void cug_gtk_gl_choice_clear (CugGtkGLChoice *self);
+
+/* Makes a context current for a new frame; it may be another than for the last. */
+gboolean cug_gtk_gl_choice_enter (CugGtkGLChoice *self);
+
+/* Makes the context of the last frame current. */
+gboolean cug_gtk_gl_choice_enter_again (CugGtkGLChoice *self);
+
+void cug_gtk_gl_choice_leave (CugGtkGLChoice *self);
