@@ -2,6 +2,7 @@
 
 /* A paintable in a real window, beside a download into a GdkMemoryTexture. */
 
+#include <malloc.h>
 #include <tests/bench/cug-bench.h>
 #include <tests/gtk/stage.h>
 
@@ -197,11 +198,20 @@ compare_rate (Bench *self, const char *name, int width, int height)
   cug_bench_report (name, &ours, &clock, CUG_BENCH_WITHIN (1.02));
 }
 
+/* The download at its best: where the heap gives each frame back, page faults take most of its time. */
+static void
+keep_freed_frames (void)
+{
+  mallopt (M_MMAP_THRESHOLD, 32 << 20);
+  mallopt (M_TRIM_THRESHOLD, 1 << 30);
+}
+
 int
 main (int argc, char **argv)
 {
   int divisor = cug_bench_is_measuring () ? 1 : 40;
 
+  keep_freed_frames ();
   gtk_init ();
   g_autoptr (CugContext) context = cug_test_get_default_context ();
   g_autoptr (CugGtkPaintable) paintable = CUG_OK (cug_gtk_paintable_new (context, &error));

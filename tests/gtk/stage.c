@@ -80,7 +80,8 @@ stage_expect (Stage *self, Quarters quarters)
 Quarters
 quarters_from_seed (guint32 seed)
 {
-  g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+  /* On a shared display, another test's window may cover ours. It must not pass for it. */
+  g_autoptr (GRand) random = g_rand_new_with_seed_array ((guint32[]){ seed, getpid () }, 2);
   Quarters quarters;
 
   for (int i = 0; i < 4; i++)

@@ -33,7 +33,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Stage, stage_free)
 /* Runs the main loop until the screen shows @quarters; fails if that never comes. */
 void stage_expect (Stage *self, Quarters quarters);
 
-/* Colours that follow from @seed, and an opaque HWC uint8 picture of them. */
+/* Colours that follow from @seed and the process, and an opaque HWC uint8 picture of them. */
 Quarters quarters_from_seed (guint32 seed);
 CugTensor *quarters_new_tensor (Quarters quarters, CugContext *context, int width, int height);
 

@@ -34,6 +34,8 @@ set_up (Fixture *self, gconstpointer unused)
   self->paintable = CUG_OK (cug_gtk_paintable_new (self->context, &error));
   self->stage = stage_new (self->paintable);
   present_seed (self, 0, WIDTH, HEIGHT);
+  /* Until its first redraw, a window shows what the last test left on the screen. */
+  STAGE_WAIT_UNTIL (cug_gtk_paintable_get_n_shown (self->paintable) == 1);
   stage_expect (self->stage, quarters_from_seed (0));
 }
 
