@@ -7,7 +7,7 @@
 
 #include <cugraphics/gtk/cug-gtk-gl-context.h>
 
-/* All zero until the first frame. */
+/* All zero until the first redraw. */
 typedef struct
 {
   GdkGLContext *shared; /* has no window, so GTK can always bind it to read a texture */
@@ -21,8 +21,9 @@ typedef struct
 
 void cug_gtk_gl_choice_clear (CugGtkGLChoice *self);
 
-/* Makes a context current for a new frame; it may be another than for the last. */
-gboolean cug_gtk_gl_choice_enter (CugGtkGLChoice *self);
+/* Makes a context current for a new frame; it may be another than for the last. With none that
+ * works, only a redraw chooses one: elsewhere, older GDK may take a stranger's context for its own. */
+gboolean cug_gtk_gl_choice_enter (CugGtkGLChoice *self, gboolean is_redraw);
 
 /* Makes the context of the last frame current. */
 gboolean cug_gtk_gl_choice_enter_again (CugGtkGLChoice *self);

@@ -22,11 +22,12 @@ has_lost_its_window (GdkGLContext *gdk)
   return surface != NULL && gdk_surface_is_destroyed (surface);
 }
 
+/* A context with no window may be on its way to another thread. */
 static gboolean
 can_adopt (GdkGLContext *current, GdkGLContext *shared)
 {
-  return current != NULL && current != shared && gdk_gl_context_is_shared (current, shared) &&
-         !has_lost_its_window (current);
+  return current != NULL && gdk_gl_context_get_surface (current) != NULL &&
+         !has_lost_its_window (current) && gdk_gl_context_is_shared (current, shared);
 }
 
 /* How many frames in a row have found one other context current that would do. */
@@ -67,15 +68,19 @@ cug_gtk_gl_choice_enter_again (CugGtkGLChoice *self)
 }
 
 gboolean
-cug_gtk_gl_choice_enter (CugGtkGLChoice *self)
+cug_gtk_gl_choice_enter (CugGtkGLChoice *self, gboolean is_redraw)
 {
   if (cug_gtk_foreign_gl_is_current ())
     return FALSE;
 
-  gboolean stays = self->gdk != NULL && !has_lost_its_window (self->gdk) &&
-                   count_rival_frame (self) != FRAMES_BEFORE_MOVING;
-  return (stays && cug_gtk_gl_choice_enter_again (self)) ||
-         (choose (self) && cug_gtk_gl_choice_enter_again (self));
+  if (self->gdk != NULL && !has_lost_its_window (self->gdk))
+    {
+      if (count_rival_frame (self) == FRAMES_BEFORE_MOVING)
+        choose (self);
+      if (cug_gtk_gl_choice_enter_again (self))
+        return TRUE;
+    }
+  return is_redraw && choose (self) && cug_gtk_gl_choice_enter_again (self);
 }
 
 void

@@ -17,8 +17,7 @@ struct _CugGtkPaintable
 {
   GObject parent_instance;
   CugContext *context; /* NULL if never constructed */
-  CugStream *screen_stream;
-  GPid process; /* that made it */
+  GPid process;        /* that made it */
   CugGtkTally tally;
   int is_open;         /* atomic */
   GThread *gtk_thread; /* atomic; where it was last drawn */

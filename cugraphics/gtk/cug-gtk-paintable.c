@@ -239,7 +239,6 @@ free_contents (CugGtkPaintable *self)
     cug_gtk_screen_free (self->screen);
   cug_gtk_loan_clear (&self->loan);
   g_clear_object (&self->waiting);
-  g_clear_object (&self->screen_stream);
   g_clear_object (&self->context);
   g_mutex_clear (&self->lock);
 }
@@ -340,14 +339,12 @@ cug_gtk_paintable_new (CugContext *context, GError **error)
 {
   g_return_val_if_fail (CUG_IS_CONTEXT (context), NULL);
 
-  CugStream *screen_stream = cug_stream_new (context, error);
-  if (screen_stream == NULL)
+  if (cug_context_get_handle (context, error) == 0)
     return NULL;
 
   CugGtkPaintable *self = g_object_new (CUG_GTK_TYPE_PAINTABLE, NULL);
   self->context = g_object_ref (context);
-  self->screen_stream = screen_stream;
-  self->screen = cug_gtk_screen_new (context, self->screen_stream, &self->tally);
+  self->screen = cug_gtk_screen_new (context, &self->tally);
   self->is_open = TRUE;
   return self;
 }

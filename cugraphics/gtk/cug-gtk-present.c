@@ -65,8 +65,8 @@ post_pixels (CugGtkPaintable *self, CugTensor *pixels, CugStream *stream, GError
   g_autoptr (CugStream) producer =
       stream != NULL ? g_object_ref (stream) : cug_stream_get_default (self->context, error);
 
-  /* Left to the redraw, this wait would take in all that the caller queues until then. */
-  if (producer == NULL || !cug_stream_wait (self->screen_stream, producer, error))
+  /* This marks the end of the frame. Otherwise the redraw would wait for all that is queued by then. */
+  if (producer == NULL || !cug_stream_wait (producer, producer, error))
     return FALSE;
 
   const gint64 *shape = cug_tensor_get_shape (pixels, NULL);

@@ -21,8 +21,8 @@ cug_gtk_tally_add (guint64 *counter)
   __atomic_add_fetch (counter, 1, __ATOMIC_RELAXED);
 }
 
-/* It uploads on @stream, and closes that with itself. @tally is used by all calls but the free. */
-CugGtkScreen *cug_gtk_screen_new (CugContext *context, CugStream *stream, CugGtkTally *tally);
+/* @tally is used by all calls but the free. */
+CugGtkScreen *cug_gtk_screen_new (CugContext *context, CugGtkTally *tally);
 void cug_gtk_screen_free (CugGtkScreen *self);
 
 /* For a thread that has the screen to itself: whether only GTK's may free it. */

@@ -49,12 +49,11 @@ clear_picture (Picture *picture)
 }
 
 CugGtkScreen *
-cug_gtk_screen_new (CugContext *context, CugStream *stream, CugGtkTally *tally)
+cug_gtk_screen_new (CugContext *context, CugGtkTally *tally)
 {
   CugGtkScreen *self = g_new0 (CugGtkScreen, 1);
 
   self->context = g_object_ref (context);
-  self->stream = g_object_ref (stream);
   self->tally = tally;
   return self;
 }
@@ -64,8 +63,6 @@ cug_gtk_screen_close (CugGtkScreen *self)
 {
   self->is_closed = TRUE;
   g_clear_object (&self->swapchain);
-  if (self->stream != NULL)
-    cug_resource_close (CUG_RESOURCE (self->stream));
   g_clear_object (&self->stream);
 }
 
@@ -81,10 +78,10 @@ cug_gtk_screen_free (CugGtkScreen *self)
   g_free (self);
 }
 
-CugSwapchain *
-cug_gtk_screen_begin (CugGtkScreen *self)
+static CugSwapchain *
+begin (CugGtkScreen *self, gboolean is_redraw)
 {
-  if (self->is_closed || !cug_gtk_gl_choice_enter (&self->choice))
+  if (self->is_closed || !cug_gtk_gl_choice_enter (&self->choice, is_redraw))
     return NULL;
 
   if (self->swapchain != NULL && cug_swapchain_get_gl_context (self->swapchain) != self->choice.gl)
@@ -95,6 +92,12 @@ cug_gtk_screen_begin (CugGtkScreen *self)
     return self->swapchain;
   cug_gtk_gl_choice_leave (&self->choice);
   return NULL;
+}
+
+CugSwapchain *
+cug_gtk_screen_begin (CugGtkScreen *self)
+{
+  return begin (self, FALSE);
 }
 
 CugSwapchain *
@@ -164,7 +167,10 @@ download (CugGtkScreen *self, CugTensor *pixels, GError **error)
 gboolean
 cug_gtk_screen_upload (CugGtkScreen *self, CugTensor *pixels, GError **error)
 {
-  CugSwapchain *swapchain = cug_gtk_screen_begin (self);
+  if (self->stream == NULL && !self->is_closed)
+    self->stream = cug_stream_new (self->context, NULL);
+
+  CugSwapchain *swapchain = begin (self, TRUE);
   if (swapchain != NULL)
     {
       g_autoptr (CugConversion) as_is = cug_conversion_new ();

@@ -30,6 +30,7 @@ c_tests += window_test + {
   'variants': {'staged': staged, 'no-gl': no_gl, 'cairo': {'GSK_RENDERER': 'cairo'}},
 }
 c_tests += window_test + {'name': 'windows', 'variants': {'staged': staged}}
+c_tests += window_test + {'name': 'gl-choice', 'variants': {'staged': staged}}
 c_tests += window_test + {'name': 'gl-area', 'variants': {'staged': staged}}
 
 if build_python

@@ -10,6 +10,9 @@
 #define WIDTH 37
 #define HEIGHT 22
 
+/* Making a texture may wait for the whole GPU, so these frames fill the swapchain before a gate. */
+#define N_WARMING_FRAMES 8
+
 typedef struct
 {
   CugContext *context;
@@ -210,8 +213,7 @@ test_later_work_delays_nothing (Fixture *self, gconstpointer present)
 {
   g_autoptr (CugStream) stream = CUG_OK (cug_stream_get_default (self->context, &error));
 
-  /* Making a texture may wait for the whole GPU, so the first rounds fill the swapchain. */
-  for (int i = 0; i < 10; i++)
+  for (int i = 0; i < N_WARMING_FRAMES + 2; i++)
     {
       guint64 n_shown = cug_gtk_paintable_get_n_shown (self->paintable);
 
@@ -220,10 +222,50 @@ test_later_work_delays_nothing (Fixture *self, gconstpointer present)
       else
         g_thread_join (g_thread_new ("worker", (GThreadFunc) present, self));
 
-      g_autoptr (CugTestGate) gate = i >= 8 ? cug_test_gate_new (stream) : NULL;
+      g_autoptr (CugTestGate) gate = i >= N_WARMING_FRAMES ? cug_test_gate_new (stream) : NULL;
       STAGE_WAIT_UNTIL (cug_gtk_paintable_get_n_shown (self->paintable) > n_shown);
       g_assert_true (gate == NULL || !cug_test_gate_is_open (gate));
     }
+}
+
+typedef struct
+{
+  CugGtkPaintable *paintable;
+  CugTensor *tensor;
+  CugStream *stream;
+} Job;
+
+static gpointer
+present_job (gpointer data)
+{
+  Job *job = data;
+
+  CUG_OK (cug_gtk_paintable_present (job->paintable, job->tensor, NULL, job->stream, &error));
+  return NULL;
+}
+
+static void
+test_dropped_frame_delays_nothing (Fixture *self, gconstpointer unused)
+{
+  g_autoptr (CugStream) busy = cug_test_new_stream (self->context);
+  g_autoptr (CugTensor) late =
+      quarters_new_tensor (quarters_from_seed (2), self->context, WIDTH, HEIGHT);
+
+  for (int i = 0; i < N_WARMING_FRAMES; i++)
+    {
+      guint64 n_shown = cug_gtk_paintable_get_n_shown (self->paintable);
+
+      stage_run_on_worker (present_job, &(Job){ self->paintable, late, busy });
+      STAGE_WAIT_UNTIL (cug_gtk_paintable_get_n_shown (self->paintable) > n_shown);
+    }
+
+  g_autoptr (CugTensor) early =
+      quarters_new_tensor (quarters_from_seed (1), self->context, WIDTH, HEIGHT);
+  g_autoptr (CugTestGate) gate = cug_test_gate_new (busy);
+  g_thread_join (g_thread_new ("slow", present_job, &(Job){ self->paintable, late, busy }));
+  g_thread_join (g_thread_new ("fast", present_job, &(Job){ self->paintable, early }));
+  stage_expect (self->stage, quarters_from_seed (1));
+  g_assert_false (cug_test_gate_is_open (gate));
 }
 
 static void
@@ -414,6 +456,7 @@ main (int argc, char **argv)
     add (cases[i].name, &cases[i], test_pixels);
   add ("later-work/tensor", present_one, test_later_work_delays_nothing);
   add ("later-work/surface", present_unwritten_surface, test_later_work_delays_nothing);
+  add ("dropped-frame-delays-nothing", NULL, test_dropped_frame_delays_nothing);
   add ("loan-is-abandoned", NULL, test_loan_is_abandoned);
   add ("forked-child-leaves-gdk", NULL, test_forked_child_leaves_gdk);
   add ("size-follows", NULL, test_size_follows);

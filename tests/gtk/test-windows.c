@@ -4,9 +4,6 @@
 
 #include "stage.h"
 
-#include <epoxy/egl.h>
-#include <epoxy/glx.h>
-
 static void
 show_seed (Stage *stage, CugGtkPaintable *paintable, guint32 seed)
 {
@@ -88,37 +85,6 @@ test_closes_during_a_loan (void)
   CUG_OK (cug_gtk_paintable_present_surface (paintable, &error));
   g_assert_cmpint (gdk_paintable_get_intrinsic_width (GDK_PAINTABLE (paintable)), ==, 7);
   show_seed (second, paintable, 3);
-}
-
-/* With these gone, a switch of context would crash. */
-static void
-present_without_switching (CugGtkPaintable *paintable, CugTensor *tensor)
-{
-  PFNEGLMAKECURRENTPROC egl = g_steal_pointer (&epoxy_eglMakeCurrent);
-  PFNGLXMAKECONTEXTCURRENTPROC glx = g_steal_pointer (&epoxy_glXMakeContextCurrent);
-
-  CUG_OK (cug_gtk_paintable_present (paintable, tensor, NULL, NULL, &error));
-  epoxy_eglMakeCurrent = egl;
-  epoxy_glXMakeContextCurrent = glx;
-}
-
-static void
-test_opens_after_the_first_frame (void)
-{
-  g_autoptr (CugGtkPaintable) paintable = new_paintable ();
-  g_autoptr (CugTensor) tensor =
-      quarters_new_tensor (quarters_from_seed (1), cug_gtk_paintable_get_context (paintable), 40,
-                           30);
-
-  gdk_gl_context_clear_current ();
-  CUG_OK (cug_gtk_paintable_present (paintable, tensor, NULL, NULL, &error));
-  g_object_unref (gdk_paintable_get_current_image (GDK_PAINTABLE (paintable)));
-
-  g_autoptr (Stage) stage = stage_new (paintable);
-  for (int i = 2; i < 22; i++)
-    show_seed (stage, paintable, i);
-  present_without_switching (paintable, tensor);
-  stage_expect (stage, quarters_from_seed (1));
 }
 
 static void
@@ -351,7 +317,6 @@ main (int argc, char **argv)
   g_test_add_func ("/windows/first-of-two-closes", test_first_of_two_closes);
   g_test_add_func ("/windows/realized-again", test_realized_again);
   g_test_add_func ("/windows/closes-during-a-loan", test_closes_during_a_loan);
-  g_test_add_func ("/windows/opens-after-the-first-frame", test_opens_after_the_first_frame);
   g_test_add_func ("/windows/context-closes-first", test_context_closes_first);
   g_test_add_func ("/windows/worker-through-resize-and-close",
                    test_worker_through_resize_and_close);
