@@ -8,12 +8,18 @@
 
 #define FRAME_MICROSECONDS (1e6 / 60)
 
+static const char fill_source[] = "__global__ void fill (int *words, int value, int n) {\n"
+                                  "  int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+                                  "  if (i < n) words[i] = value;\n"
+                                  "}";
+
 typedef struct
 {
   CugContext *context;
   CugGtkPaintable *paintable;
   Stage *stage;
   CugConversion *as_is; /* the download does not premultiply either */
+  CugKernel *fill;
   CugTensor *pixels;
   GdkTexture *downloaded;
 } Bench;
@@ -57,12 +63,26 @@ wait_until_drawn (Bench *self)
     g_main_context_iteration (NULL, TRUE);
 }
 
-/* Each timed call follows a redraw, as in an application. */
+/* A call after this is the first to use CUDA for a sixtieth of a second, and meets cold caches. */
 static void
 draw_a_frame (gpointer data)
 {
   present (data);
   wait_until_drawn (data);
+}
+
+/* As in an application. It writes one row, so that the download hardly waits for it. */
+static void
+draw_and_produce (gpointer data)
+{
+  Bench *self = data;
+  g_autoptr (CugBuffer) words = CUG_OK (cug_tensor_to_buffer (self->pixels, &error));
+  int width = (int) cug_tensor_get_shape (self->pixels, NULL)[1];
+
+  draw_a_frame (self);
+  CUG_OK (cug_kernel_launch_over_with (self->fill, CUG_DIMS (width), 0, NULL, &error,
+                                       CUG_TYPE_BUFFER, words, G_TYPE_INT, -1, G_TYPE_INT, width,
+                                       G_TYPE_INVALID));
 }
 
 static void
@@ -81,10 +101,10 @@ assert_same_pixels (Bench *self)
 }
 
 static void
-compare_cost (Bench *self, const char *name, int width, int height)
+compare_cost (Bench *self, const char *name, void (*prepare) (gpointer), int width, int height)
 {
-  CugBenchSide sides[] = { { "present", present, self, draw_a_frame },
-                           { "a download into a GdkMemoryTexture", download, self, draw_a_frame } };
+  CugBenchSide sides[] = { { "present", present, self, prepare },
+                           { "a download into a GdkMemoryTexture", download, self, prepare } };
   if (!cug_bench_wants (name))
     return;
 
@@ -216,11 +236,15 @@ main (int argc, char **argv)
   g_autoptr (CugContext) context = cug_test_get_default_context ();
   g_autoptr (CugGtkPaintable) paintable = CUG_OK (cug_gtk_paintable_new (context, &error));
   g_autoptr (CugConversion) as_is = cug_conversion_new ();
-  Bench bench = { context, paintable, stage_new (paintable), as_is };
+  g_autoptr (CugModule) module = CUG_OK (cug_module_compile (context, fill_source, &error));
+  g_autoptr (CugKernel) fill = CUG_OK (cug_module_get_kernel (module, "fill", &error));
+  Bench bench = { context, paintable, stage_new (paintable), as_is, fill };
 
   cug_conversion_set_alpha (as_is, CUG_ALPHA_MODE_KEEP);
-  compare_cost (&bench, "1080p present, main thread", 1920 / divisor, 1080 / divisor);
-  compare_cost (&bench, "4K present, main thread", 3840 / divisor, 2160 / divisor);
+  compare_cost (&bench, "1080p present, main thread", draw_a_frame, 1920 / divisor, 1080 / divisor);
+  compare_cost (&bench, "4K present, main thread", draw_a_frame, 3840 / divisor, 2160 / divisor);
+  compare_cost (&bench, "1080p present, after a kernel", draw_and_produce, 1920 / divisor,
+                1080 / divisor);
   compare_whole_cost (&bench, "1080p present and redraw", 1920 / divisor, 1080 / divisor);
   compare_whole_cost (&bench, "4K present and redraw", 3840 / divisor, 2160 / divisor);
   compare_rate (&bench, "1080p present in a 1080p window", 1920 / divisor, 1080 / divisor);
