@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <cugraphics/gl/cug-gl-binding-private.h>
-#include <dlfcn.h>
+#include <cugraphics/gl/cug-loaded-symbol-private.h>
 #include <epoxy/egl.h>
 
 typedef gpointer (*Getter) (void);
@@ -22,18 +22,14 @@ static Platform platforms[] = {
                             "glXGetCurrentDisplay" },
 };
 
-/* GModule cannot ask without loading. A library that is found stays loaded. */
 static gpointer
 find_loaded (const char *const libraries[2], const char *symbol)
 {
-  for (int i = 0; i < 2 && libraries[i] != NULL; i++)
-    {
-      gpointer library = dlopen (libraries[i], RTLD_LAZY | RTLD_NOLOAD);
+  gpointer address = NULL;
 
-      if (library != NULL)
-        return dlsym (library, symbol);
-    }
-  return NULL;
+  for (int i = 0; i < 2 && libraries[i] != NULL && address == NULL; i++)
+    address = cug_find_loaded_symbol (libraries[i], symbol);
+  return address;
 }
 
 static gboolean

@@ -64,14 +64,19 @@ cug_gl_hooks_leave (CugGLHooks *self)
     self->leave.func (self->leave.data);
 }
 
+static gboolean
+needs_binding (CugNativeGLContext *gl)
+{
+  return cug_driver_check_usable (NULL) && !cug_native_gl_context_is_current (gl) &&
+         !cug_native_gl_context_is_gone (gl);
+}
+
 /* Takes the reference to @gl. If it is the last, the library's own GL objects go at once too. */
 static void
 drain_and_drop (CugGLHooks *self, CugNativeGLContext *gl, gboolean patiently)
 {
   /* Any thread may run the main context, but only this one may bind the GL context. */
-  gboolean needs_hooks = self->thread == g_thread_self () && cug_driver_check_usable (NULL) &&
-                         !cug_native_gl_context_is_current (gl) &&
-                         !cug_native_gl_context_is_gone (gl);
+  gboolean needs_hooks = self->thread == g_thread_self () && needs_binding (gl);
 
   if (needs_hooks)
     cug_gl_hooks_enter (self);
@@ -109,9 +114,8 @@ finish_from (CugGLHooks *self, GSource *source)
 static gboolean
 needs_own_thread (CugNativeGLContext *gl)
 {
-  return cug_driver_check_usable (NULL) &&
-         (cug_release_depends_on (gl) || cug_native_gl_context_has_releases (gl)) &&
-         !cug_native_gl_context_is_current (gl) && !cug_native_gl_context_is_gone (gl);
+  return needs_binding (gl) &&
+         (cug_release_depends_on (gl) || cug_native_gl_context_has_releases (gl));
 }
 
 static gboolean

@@ -1,28 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <cugraphics/gl/cug-loaded-symbol-private.h>
 #include <cugraphics/gtk/cug-gtk-bare-gl-private.h>
-#include <dlfcn.h>
 
 #define EGL_LIBRARY "libEGL.so.1"
 #define GLX_LIBRARY "libGLX.so.0"
 
-/* Asks only a library that is loaded: libepoxy aborts when it cannot load one. */
-static gpointer
-find_loaded (const char *library_name, const char *symbol)
-{
-  void *library = dlopen (library_name, RTLD_LAZY | RTLD_NOLOAD);
-  if (library == NULL)
-    return NULL;
-
-  gpointer address = dlsym (library, symbol);
-  dlclose (library);
-  return address;
-}
-
 static guintptr
 ask (const char *library_name, const char *getter_name)
 {
-  guintptr (*get) (void) = find_loaded (library_name, getter_name);
+  guintptr (*get) (void) = cug_find_loaded_symbol (library_name, getter_name);
 
   return get != NULL ? get () : 0;
 }
@@ -34,8 +21,8 @@ cug_gtk_bare_gl_init (CugGtkBareGL *self, CugGLContext *windowless)
 
   /* GDK demands an EGL that needs no surface, and keeps a hidden window for GLX. */
   *self = (CugGtkBareGL){
-    .make_current = is_glx ? find_loaded (GLX_LIBRARY, "glXMakeContextCurrent")
-                           : find_loaded (EGL_LIBRARY, "eglMakeCurrent"),
+    .make_current = is_glx ? cug_find_loaded_symbol (GLX_LIBRARY, "glXMakeContextCurrent")
+                           : cug_find_loaded_symbol (EGL_LIBRARY, "eglMakeCurrent"),
     .display = cug_gl_context_get_display_handle (windowless, NULL),
     .drawable = is_glx ? ask (GLX_LIBRARY, "glXGetCurrentDrawable") : 0,
   };
