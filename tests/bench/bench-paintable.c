@@ -71,7 +71,7 @@ draw_a_frame (gpointer data)
   wait_until_drawn (data);
 }
 
-/* As in an application. It writes one row, so that the download hardly waits for it. */
+/* As in an application. The download waits for the kernel, so that writes one row only. */
 static void
 draw_and_produce (gpointer data)
 {
