@@ -37,8 +37,8 @@ pixel_kernel_headers = []
 foreach name : [
   'color-maps.h', 'pixel-antialias.h', 'pixel-fetch.h', 'pixel-filters.h', 'pixel-fit.h',
   'pixel-gpu.cuh', 'pixel-meanings.h', 'pixel-params.h', 'pixel-platform.h', 'pixel-runs.h',
-  'pixel-sample.h', 'pixel-sampling.h', 'pixel-store.h', 'pixel-values.h', 'pixel-variants.h',
-  'pixel-words.h', 'pixel-yuv.h',
+  'pixel-sample.h', 'pixel-sampling.h', 'pixel-store.h', 'pixel-unaligned.h', 'pixel-values.h',
+  'pixel-variants.h', 'pixel-words.h', 'pixel-yuv.h',
 ]
   pixel_kernel_headers += fs.copyfile('kernels/cug-' + name)
 endforeach

@@ -7,6 +7,7 @@
 
 #include <cugraphics/pixels/kernels/cug-pixel-runs.h>
 #include <cugraphics/pixels/kernels/cug-pixel-sample.h>
+#include <cugraphics/pixels/kernels/cug-pixel-unaligned.h>
 #include <math.h>
 #include <string.h>
 
@@ -247,31 +248,40 @@ for_each_thread (FakeLaunch *launch, void (*run) (CugThread thread, const CugPix
 
 /* One copy of the code serves every variant, which keeps the build short. */
 __attribute__ ((noinline)) static void
-convert_variant (CugThread thread, const CugPixelParams *params, const CugPixelVariant *variant)
+convert_variant (CugThread thread,
+                 const CugPixelParams *params,
+                 const CugPixelVariant *variant,
+                 bool is_unaligned)
 {
-  convert_runs (thread, params, *variant);
+  if (is_unaligned)
+    convert_unaligned (thread, params, *variant);
+  else
+    convert_runs (thread, params, *variant);
 }
 
 #define DEFINE_TWIN(name, run) \
   static void name (FakeLaunch *launch) { for_each_thread (launch, run); }
 
-#define DEFINE_VARIANT_TWIN(...)                                                               \
-  static void G_PASTE (CUG_VARIANT_NAME (__VA_ARGS__), _thread) (CugThread thread,             \
-                                                                 const CugPixelParams *params) \
-  {                                                                                            \
-    convert_variant (thread, params, &(CugPixelVariant) CUG_VARIANT (__VA_ARGS__));            \
-  }                                                                                            \
-  DEFINE_TWIN (CUG_VARIANT_NAME (__VA_ARGS__), G_PASTE (CUG_VARIANT_NAME (__VA_ARGS__), _thread))
+#define DEFINE_NAMED_TWIN(name, is_unaligned, ...)                                                \
+  static void G_PASTE (name, _thread) (CugThread thread, const CugPixelParams *params)            \
+  {                                                                                               \
+    convert_variant (thread, params, &(CugPixelVariant) CUG_VARIANT (__VA_ARGS__), is_unaligned); \
+  }                                                                                               \
+  DEFINE_TWIN (name, G_PASTE (name, _thread))
+#define DEFINE_VARIANT_TWIN(...) \
+  DEFINE_NAMED_TWIN (CUG_VARIANT_NAME (__VA_ARGS__), false, __VA_ARGS__)
+#define DEFINE_UNALIGNED_TWIN(...) \
+  DEFINE_NAMED_TWIN (CUG_UNALIGNED_NAME (__VA_ARGS__), true, __VA_ARGS__)
 
 static void
 convert_to_yuv (CugThread thread, const CugPixelParams *params)
 {
-  convert_runs_to_yuv (thread, (const CugPixelYuvParams *) params, params->source.form);
+  convert_runs_to_yuv (thread, (const CugPixelYuvParams *) params, params->source.form, UINT32_MAX);
 }
 
-/* With a negative @filter, it finds the extremes. */
+/* With no @variant, it finds the extremes. */
 __attribute__ ((noinline)) static void
-sample_each_thread (FakeLaunch *launch, int filter, int sampled_form)
+sample_each_thread (FakeLaunch *launch, const CugSamplingVariant *variant)
 {
   const CugSampling *sampling = &FAKE_PARAMETER (launch, 0, CugSampling);
   const int n_lanes = (int) launch->block.x;
@@ -286,24 +296,23 @@ sample_each_thread (FakeLaunch *launch, int filter, int sampled_form)
             x, x % n_lanes, n_lanes, y % block_height, y / block_height, block_height, launch
           };
 
-          if (filter < 0)
+          if (variant == NULL)
             find_extremes (thread, sampling, z);
           else
-            sample_cell (thread, sampling, filter, sampled_form,
-                         x / n_lanes * sampling->block_columns, z);
+            sample_cell (thread, sampling, *variant, x / n_lanes * sampling->block_columns, z);
         }
 }
 
 static void
 cug_pixels_find_extremes (FakeLaunch *launch)
 {
-  sample_each_thread (launch, -1, CUG_SAMPLED_ANY);
+  sample_each_thread (launch, NULL);
 }
 
-#define DEFINE_SAMPLING_TWIN(filter, source)                                      \
-  static void CUG_SAMPLING_NAME (filter, source) (FakeLaunch * launch)            \
-  {                                                                               \
-    sample_each_thread (launch, CUG_PIXEL_FILTER_##filter, CUG_SAMPLED_##source); \
+#define DEFINE_SAMPLING_TWIN(...)                                                          \
+  static void CUG_SAMPLING_NAME (__VA_ARGS__) (FakeLaunch * launch)                        \
+  {                                                                                        \
+    sample_each_thread (launch, &(CugSamplingVariant) CUG_SAMPLING_VARIANT (__VA_ARGS__)); \
   }
 
 CUG_SAMPLING_VARIANTS (DEFINE_SAMPLING_TWIN)
@@ -311,6 +320,7 @@ DEFINE_TWIN (to_yuv, convert_to_yuv)
 DEFINE_TWIN (cug_pixels_copy, copy_rows)
 DEFINE_TWIN (cug_pixels_any_runs, convert_any_runs)
 CUG_PIXEL_VARIANTS (DEFINE_VARIANT_TWIN)
+CUG_UNALIGNED_VARIANTS (DEFINE_UNALIGNED_TWIN)
 
 #define TWIN(function) { G_STRINGIFY (function), function, { sizeof (CugPixelParams) } },
 #define SAMPLING_TWIN(...)                         \
@@ -318,6 +328,7 @@ CUG_PIXEL_VARIANTS (DEFINE_VARIANT_TWIN)
     CUG_SAMPLING_NAME (__VA_ARGS__),               \
     { sizeof (CugSampling) } },
 #define VARIANT_TWIN(...) TWIN (CUG_VARIANT_NAME (__VA_ARGS__))
+#define UNALIGNED_TWIN(...) TWIN (CUG_UNALIGNED_NAME (__VA_ARGS__))
 
 // clang-format off
 const FakeTwin fake_pixel_twins[] = {
@@ -329,6 +340,7 @@ const FakeTwin fake_pixel_twins[] = {
   TWIN (cug_pixels_copy)
   TWIN (cug_pixels_any_runs)
   CUG_PIXEL_VARIANTS (VARIANT_TWIN)
+  CUG_UNALIGNED_VARIANTS (UNALIGNED_TWIN)
   { NULL },
 };
 // clang-format on

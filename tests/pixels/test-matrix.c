@@ -176,18 +176,16 @@ side_for_form (CugPixelForm form, gboolean prefers_image)
 
 #define LIST_VARIANT(...) CUG_VARIANT (__VA_ARGS__),
 
-/* A case for each kernel that serves one kind of conversion, without and with its optional steps. */
+/* A case for each of @variants, without and with its optional steps. */
 static void
-test_variants (void)
+check_variants (const CugPixelVariant *variants, gsize n_variants, int width)
 {
-  static const CugPixelVariant variants[] = { CUG_PIXEL_VARIANTS (LIST_VARIANT) };
-
-  for (gsize i = 0; i < 2 * G_N_ELEMENTS (variants); i++)
+  for (gsize i = 0; i < 2 * n_variants; i++)
     {
       const CugPixelVariant *variant = &variants[i / 2];
       const guint steps = variant->required_steps | (i % 2 ? variant->optional_steps : 0);
       PixelCase test = { side_for_form (variant->source, i % 2),
-                         side_for_form (variant->target, i % 2 == 0), 140, 19 };
+                         side_for_form (variant->target, i % 2 == 0), width, 19 };
 
       test.order = steps & CUG_STEP_SWAP ? CUG_CHANNEL_ORDER_BGR : CUG_CHANNEL_ORDER_RGB;
       test.color_map = steps & CUG_STEP_COLOR_MAP ? CUG_COLOR_MAP_PLASMA : CUG_COLOR_MAP_AUTO;
@@ -198,6 +196,25 @@ test_variants (void)
                                                   : CUG_ALPHA_MODE_UNPREMULTIPLY;
       pixel_case_check (stream, &test);
     }
+}
+
+static void
+test_variants (void)
+{
+  static const CugPixelVariant variants[] = { CUG_PIXEL_VARIANTS (LIST_VARIANT) };
+
+  check_variants (variants, G_N_ELEMENTS (variants), 140);
+}
+
+/* The rows start at every place in a sector, and end on either side of a block's edge. */
+static void
+test_unaligned_variants (void)
+{
+  static const CugPixelVariant variants[] = { CUG_UNALIGNED_VARIANTS (LIST_VARIANT) };
+  static const int widths[] = { 1, 31, 101, 127, 129, 254, 261 };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (widths); i++)
+    check_variants (variants, G_N_ELEMENTS (variants), widths[i]);
 }
 
 /* More rows than one dimension of a grid can count. */
@@ -317,6 +334,7 @@ main (int argc, char **argv)
   g_test_add_func ("/pixels/matrix/alpha", test_alpha);
   g_test_add_func ("/pixels/matrix/color-maps", test_color_maps);
   g_test_add_func ("/pixels/matrix/variants", test_variants);
+  g_test_add_func ("/pixels/matrix/unaligned-variants", test_unaligned_variants);
   g_test_add_func ("/pixels/matrix/tall", test_tall);
   g_test_add_func ("/pixels/matrix/random", test_random);
   return g_test_run ();

@@ -10,8 +10,9 @@
 
 typedef struct
 {
-  CugPixel strip[CUG_WARP_COLUMNS];
+  CugPixel strips[CUG_PIXEL_ROWS][CUG_WARP_COLUMNS];
   CugPixel sums[CUG_PIXEL_ROWS][CUG_WARP_COLUMNS];
+  float weights[CUG_WARP_COLUMNS]; /* of the columns that went into the sums */
 } CugWarpMemory;
 
 /* The pixels of the source that count for one pixel of the cell. */
@@ -44,105 +45,157 @@ get_weight (const CugWindow *window, int index)
 }
 
 CUG_PIXEL_FUNC float
-sum_weights (const CugAxis *axis, int index)
+sum_weights (const CugWindow *window)
 {
-  const CugWindow window = get_window (axis, index);
   float sum = 0;
 
   CUG_KEEP_LOOP
-  for (int i = window.first; i < window.end; i++)
-    sum += get_weight (&window, i);
+  for (int i = window->first; i < window->end; i++)
+    sum += get_weight (window, i);
   return sum;
 }
 
-/* The strip holds the columns from @first on. Those from @end on are not needed. */
+/* A weight of 0 is left out, since with an infinite tap it would make NaN. */
 CUG_PIXEL_FUNC void
-fill_strip (CugThread thread,
-            const CugSource *source,
-            const CugWindow *rows,
-            int first,
-            int end,
-            CugPixel *strip)
+add_row (const CugSource *source,
+         const CugWindow *windows,
+         int row,
+         const CugPixel *taps,
+         CugPixel sums[][CUG_PIXEL_RUN])
 {
+  CUG_FOR (w, CUG_PIXEL_ROWS)
+    {
+      const float weight = get_weight (&windows[w], row);
+
+      if (weight > 0)
+        CUG_FOR (i, CUG_PIXEL_RUN)
+          add_tap (source, &sums[w][i], &taps[i], weight);
+    }
+}
+
+/* The strips hold the columns from @first on. Those from @end on are not needed. The two @rows
+ * overlap by half, so each row of the source is loaded once for both. */
+CUG_PIXEL_FUNC void
+fill_strips (CugThread thread,
+             const CugSource *source,
+             const CugWindow *rows,
+             int first,
+             int end,
+             CugWarpMemory *memory)
+{
+  const int bottom = rows[CUG_PIXEL_ROWS - 1].end;
+
   CUG_FOR_LANES (lane, thread)
   {
-    CugPixel sums[CUG_PIXEL_RUN] = { { { 0 } } };
+    CugPixel sums[CUG_PIXEL_ROWS][CUG_PIXEL_RUN] = { { { { 0 } } } };
     int columns[CUG_PIXEL_RUN];
 
     CUG_FOR (i, CUG_PIXEL_RUN)
       columns[i] = clamp_index (first + i * CUG_PIXEL_WARP_SIZE + lane, 0, end - 1);
-    for (int row = rows->first; row < rows->end; row++)
-      {
-        CugPixel taps[CUG_PIXEL_RUN];
 
-        fetch_taps (thread, source, columns, row, taps);
-        CUG_FOR (i, CUG_PIXEL_RUN)
-          add_tap (&sums[i], &taps[i], get_weight (rows, row));
+    CUG_KEEP_LOOP
+    for (int top = rows[0].first; top < bottom; top += source->n_pending_runs)
+      {
+        CugPixel taps[CUG_MAX_PENDING_RUNS][CUG_PIXEL_RUN];
+
+        CUG_FOR_PENDING (n, source->n_pending_runs)
+        begin_fetch (thread, source, columns, clamp_index (top + n, 0, bottom - 1), taps[n]);
+        CUG_FOR_PENDING (n, source->n_pending_runs)
+        if (top + n < bottom)
+          {
+            decode_taps (source, taps[n]);
+            add_row (source, rows, top + n, taps[n], sums);
+          }
       }
-    CUG_FOR (i, CUG_PIXEL_RUN)
-      strip[i * CUG_PIXEL_WARP_SIZE + lane] = sums[i];
+
+    CUG_FOR (row, CUG_PIXEL_ROWS)
+      CUG_FOR (i, CUG_PIXEL_RUN)
+        memory->strips[row][i * CUG_PIXEL_WARP_SIZE + lane] = sums[row][i];
   }
 }
 
-/* Adds what a strip that starts at column @first holds for the cell's columns from @left to
+/* Adds what strips that start at column @first hold for the cell's columns from @left to
  * @right. */
 CUG_PIXEL_FUNC void
-add_strip (CugThread thread,
-           const CugAxis *axis,
-           const CugPixel *strip,
-           int first,
-           int left,
-           int right,
-           CugPixel *sums)
+add_strips (CugThread thread,
+            const CugSource *source,
+            const CugAxis *axis,
+            int first,
+            int left,
+            int right,
+            CugWarpMemory *memory)
 {
   CUG_FOR_LANES (lane, thread)
-  for (int column = left + lane; column < right; column += CUG_PIXEL_WARP_SIZE)
-    {
-      const CugWindow window = get_window (axis, column);
-      const int end = clamp_index (window.end - first, 0, CUG_WARP_COLUMNS);
-      CugPixel sum = sums[column - left];
+  {
+    CUG_KEEP_LOOP
+    for (int column = lane; column < right - left; column += CUG_PIXEL_WARP_SIZE)
+      {
+        const CugWindow window = get_window (axis, left + column);
+        const int start = clamp_index (window.first - first, 0, CUG_WARP_COLUMNS);
+        const int end = clamp_index (window.end - first, 0, CUG_WARP_COLUMNS);
+        CugPixel sums[CUG_PIXEL_ROWS];
 
-      for (int i = window.first > first ? window.first - first : 0; i < end; i++)
-        add_tap (&sum, &strip[i], get_weight (&window, first + i));
-      sums[column - left] = sum;
-    }
+        if (start >= end)
+          continue;
+
+        float weights = memory->weights[column];
+        CUG_FOR (row, CUG_PIXEL_ROWS)
+          sums[row] = memory->sums[row][column];
+        CUG_KEEP_LOOP
+        for (int i = start; i < end; i++)
+          {
+            const float weight = get_weight (&window, first + i);
+
+            weights += weight;
+            CUG_FOR (row, CUG_PIXEL_ROWS)
+              {
+                const CugPixel tap = memory->strips[row][i];
+
+                add_tap (source, &sums[row], &tap, weight);
+              }
+          }
+        memory->weights[column] = weights;
+        CUG_FOR (row, CUG_PIXEL_ROWS)
+          memory->sums[row][column] = sums[row];
+      }
+  }
 }
 
 /* Every lane of the warp must call this with the same arguments. */
 CUG_PIXEL_FUNC void
-filter_row (CugThread thread,
-            const CugSource *source,
-            const CugGeometry *geometry,
-            int left,
-            int right,
-            int row,
-            CugPixel *strip,
-            CugPixel *sums)
+filter_rows (CugThread thread,
+             const CugSource *source,
+             const CugAxis *axis,
+             const CugWindow *rows,
+             int left,
+             int right,
+             CugWarpMemory *memory)
 {
-  const CugAxis *axis = &geometry->x;
-  const CugWindow rows = get_window (&geometry->y, row);
   const int end = get_window (axis, right - 1).end;
   const CugPixel zero = { { 0 } };
 
   CUG_FOR_LANES (lane, thread)
   CUG_FOR (i, CUG_PIXEL_RUN)
-    sums[i * CUG_PIXEL_WARP_SIZE + lane] = zero;
+    {
+      const int column = i * CUG_PIXEL_WARP_SIZE + lane;
 
-  /* The windows of a box far larger than the picture would each hold all of it. */
-  if (get_centre (axis, right - 1) < 0 || get_centre (axis, left) > (float) axis->size)
-    return;
+      memory->weights[column] = 0;
+      CUG_FOR (row, CUG_PIXEL_ROWS)
+        memory->sums[row][column] = zero;
+    }
 
+  CUG_KEEP_LOOP
   for (int first = get_window (axis, left).first; first < end; first += CUG_WARP_COLUMNS)
     {
-      fill_strip (thread, source, &rows, first, end, strip);
+      fill_strips (thread, source, rows, first, end, memory);
       synchronize_warp ();
-      add_strip (thread, axis, strip, first, left, right, sums);
+      add_strips (thread, source, axis, first, left, right, memory);
       synchronize_warp ();
     }
 }
 
 /* Filters the columns from @left to @right of @rows with the whole warp. Then gives the thread the
- * pixels at its own @columns, which lie among those. Uncovered pixels stay as they are. */
+ * pixels at its own @columns, which lie among those. Uncovered pixels get any value. */
 CUG_PIXEL_FUNC void
 sample_antialiased (CugThread thread,
                     const CugSource *source,
@@ -153,31 +206,32 @@ sample_antialiased (CugThread thread,
                     const int *rows,
                     CugPixel *pixels)
 {
+  const CugAxis *axis = &geometry->x;
+  const bool has_upper = is_covered (&geometry->y, rows[0]);
+  const bool has_lower = is_covered (&geometry->y, rows[1]);
+
+  /* The windows of a box far larger than the picture would each hold all of it. */
+  if (!(has_upper || has_lower) || get_centre (axis, right - 1) < 0 ||
+      get_centre (axis, left) > (float) axis->size)
+    return;
+
   CugWarpMemory *memory = (CugWarpMemory *) get_warp_memory (thread, sizeof (CugWarpMemory));
-  float row_weights[CUG_PIXEL_ROWS];
+  const CugWindow windows[] = { get_window (&geometry->y, has_upper ? rows[0] : rows[1]),
+                                get_window (&geometry->y, has_lower ? rows[1] : rows[0]) };
+  const float row_weights[] = { sum_weights (&windows[0]), sum_weights (&windows[1]) };
 
-  CUG_KEEP_LOOP
-  for (int i = 0; i < CUG_PIXEL_ROWS; i++)
-    {
-      const int row = i == 0 ? rows[0] : rows[1];
-
-      if (is_covered (&geometry->y, row))
-        filter_row (thread, source, geometry, left, right, row, memory->strip, memory->sums[i]);
-    }
+  filter_rows (thread, source, axis, windows, left, right, memory);
   synchronize_warp ();
-
-  CUG_FOR (row, CUG_PIXEL_ROWS)
-    row_weights[row] =
-        is_covered (&geometry->y, rows[row]) ? sum_weights (&geometry->y, rows[row]) : 0;
   CUG_FOR (i, CUG_PIXEL_RUN)
     {
-      if (columns[i] >= right || !is_covered (&geometry->x, columns[i]))
-        continue;
+      const int column = clamp_index (columns[i], left, right - 1) - left;
 
-      const float weights = sum_weights (&geometry->x, columns[i]);
       CUG_FOR (row, CUG_PIXEL_ROWS)
-        if (row_weights[row] > 0)
-          add_tap (&pixels[row * CUG_PIXEL_RUN + i], &memory->sums[row][columns[i] - left],
-                   reciprocal (weights * row_weights[row]));
+        {
+          const CugPixel sum = memory->sums[row][column];
+
+          add_tap (source, &pixels[row * CUG_PIXEL_RUN + i], &sum,
+                   reciprocal (memory->weights[column] * row_weights[row]));
+        }
     }
 }

@@ -8,6 +8,13 @@
 #include "cug-pixel-sampling.h"
 #include "cug-pixel-words.h"
 
+#define CUG_MAX_PENDING_RUNS 4
+
+/* With a bound that is not a plain constant, the compiler keeps the runs in memory. */
+#define CUG_FOR_PENDING(index, n_pending) \
+  CUG_FOR (index, CUG_MAX_PENDING_RUNS)   \
+    if (index < (n_pending))
+
 /* One picture of the source. */
 typedef struct
 {
@@ -20,6 +27,8 @@ typedef struct
   bool flips;
   bool interpolates_chroma;
   bool has_labels;
+  int n_filtered_channels;
+  int n_pending_runs; /* 1, 2 or 4: how many a filter loads before it uses the first */
 } CugSource;
 
 CUG_PIXEL_FUNC int
@@ -60,6 +69,7 @@ assume_form (CugSource *source, int sampled_form)
     {
       source->side.form = source->fetched = rgba8;
       source->side.pixel_stride = 4;
+      source->n_pending_runs = CUG_MAX_PENDING_RUNS;
     }
   else if (sampled_form == CUG_SAMPLED_NV12)
     {
@@ -69,6 +79,8 @@ assume_form (CugSource *source, int sampled_form)
       source->chroma.addresses[1] = source->chroma.addresses[0] + 1;
       source->chroma.pitches[1] = source->chroma.pitches[0];
       source->interpolates_chroma = false;
+      source->n_filtered_channels = 3;
+      source->n_pending_runs = 2;
     }
 }
 
@@ -88,6 +100,8 @@ open_source (const CugSampling *sampling, int sampled_form, int picture)
     sampling->flips != 0,
     sampling->interpolates_chroma != 0,
     sampling->shows_labels != 0,
+    4,
+    1,
   };
 
   if (has_item)
@@ -101,8 +115,10 @@ open_source (const CugSampling *sampling, int sampled_form, int picture)
 CUG_PIXEL_FUNC uint64_t
 get_element_address (const CugPixelSide *side, int x, int y, int channel)
 {
-  return side->address +
-         (uint64_t) (y * side->pitch + x * side->pixel_stride + channel * side->channel_stride);
+  const uint64_t row =
+      side->address + (uint64_t) (y * side->pitch + channel * side->channel_stride);
+
+  return row + (uint64_t) (x * side->pixel_stride);
 }
 
 CUG_PIXEL_FUNC void
@@ -112,13 +128,19 @@ load_pixels (CugThread thread,
              int size,
              const int *columns,
              int y,
-             uint32_t words[][4])
+             CugPixel *words)
 {
   CUG_FOR (i, CUG_PIXEL_RUN)
-    if (place == CUG_PLACE_MEMORY)
-      load_memory (thread, get_element_address (side, side->x + columns[i], y, 0), size, words[i]);
-    else
-      load_surface (thread, side, place, (side->x + columns[i]) * size, y, size, words[i]);
+    {
+      const CugPixel zero = { { 0 } };
+      const int x = side->x + columns[i];
+
+      words[i] = zero;
+      if (place == CUG_PLACE_MEMORY)
+        load_memory (thread, get_element_address (side, x, y, 0), size, words[i].channels);
+      else
+        load_surface (thread, side, place, x * size, y, size, words[i].channels);
+    }
 }
 
 /* Calls @func with a constant in the place of @size, which is a power of two up to 16. */
@@ -146,32 +168,15 @@ load_pixels (CugThread thread,
     CUG_DISPATCH_SIZE (size, func, thread, side, CUG_PLACE_SURFACE_LAYERED, __VA_ARGS__)
 
 CUG_PIXEL_FUNC void
-unpack_pixels (uint32_t words[][4], int size, CugPixel *pixels)
+unpack_pixels (int size, CugPixel *pixels)
 {
   CUG_FOR (i, CUG_PIXEL_RUN)
-    CUG_FOR (c, 4)
-      pixels[i].channels[c] = get_element (words[i], size, c);
-}
+    {
+      const CugPixel words = pixels[i];
 
-/* Each pixel is one aligned access. */
-CUG_PIXEL_FUNC void
-fetch_packed (CugThread thread,
-              const CugPixelSide *side,
-              const int *columns,
-              int y,
-              CugPixel *pixels)
-{
-  const int pixel_size = side->form.size * side->form.channels;
-  uint32_t words[CUG_PIXEL_RUN][4] = { { 0 } };
-
-  CUG_DISPATCH_ACCESS (load_pixels, thread, side, pixel_size, columns, y, words);
-
-  if (side->form.size == 1)
-    unpack_pixels (words, 1, pixels);
-  else if (side->form.size == 2)
-    unpack_pixels (words, 2, pixels);
-  else
-    unpack_pixels (words, 4, pixels);
+      CUG_FOR (c, 4)
+        pixels[i].channels[c] = get_element (words.channels, size, c);
+    }
 }
 
 CUG_PIXEL_FUNC float
@@ -293,19 +298,21 @@ fetch_yuv (CugThread thread, const CugSource *source, const int *columns, int y,
                 interpolates ? (tap & 1 ? 1 : 3) * (tap & 2 ? 1 : 3) : 1, pixels);
 }
 
-/* Reads the pixels at @columns of @row, which must all lie within the picture. */
+/* Starts to read the pixels at @columns of @row, which must all lie within the picture. The GPU
+ * does not wait for them until finish_fetch(). */
 CUG_PIXEL_FUNC void
-fetch_pixels (CugThread thread,
-              const CugSource *source,
-              const int columns[CUG_PIXEL_RUN],
-              int row,
-              CugPixel pixels[CUG_PIXEL_RUN])
+begin_fetch (CugThread thread,
+             const CugSource *source,
+             const int columns[CUG_PIXEL_RUN],
+             int row,
+             CugPixel pixels[CUG_PIXEL_RUN])
 {
   const CugPixelForm form = source->side.form;
   const int y = source->side.y + (source->flips ? source->height - 1 - row : row);
 
   if (form.packing == CUG_PACKING_PACKED)
-    fetch_packed (thread, &source->side, columns, y, pixels);
+    CUG_DISPATCH_ACCESS (load_pixels, thread, &source->side, form.size * form.channels, columns, y,
+                         pixels);
   else if (form.packing != CUG_PACKING_PLANAR)
     fetch_yuv (thread, source, columns, y, pixels);
   else if (form.size == 1)
@@ -316,4 +323,29 @@ fetch_pixels (CugThread thread,
     fetch_elements (thread, source, 4, columns, y, pixels);
   else
     fetch_elements (thread, source, 8, columns, y, pixels);
+}
+
+CUG_PIXEL_FUNC void
+finish_fetch (const CugSource *source, CugPixel pixels[CUG_PIXEL_RUN])
+{
+  const CugPixelForm form = source->side.form;
+
+  if (form.packing == CUG_PACKING_PACKED && form.size == 1)
+    unpack_pixels (1, pixels);
+  else if (form.packing == CUG_PACKING_PACKED && form.size == 2)
+    unpack_pixels (2, pixels);
+}
+
+/* Reads the pixels at @columns of each of @rows. */
+CUG_PIXEL_FUNC void
+fetch_pixels (CugThread thread,
+              const CugSource *source,
+              const int columns[CUG_PIXEL_RUN],
+              const int rows[CUG_PIXEL_ROWS],
+              CugPixel pixels[CUG_THREAD_PIXELS])
+{
+  CUG_FOR (row, CUG_PIXEL_ROWS)
+    begin_fetch (thread, source, columns, rows[row], pixels + (intptr_t) row * CUG_PIXEL_RUN);
+  CUG_FOR (row, CUG_PIXEL_ROWS)
+    finish_fetch (source, pixels + (intptr_t) row * CUG_PIXEL_RUN);
 }

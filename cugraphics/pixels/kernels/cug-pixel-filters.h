@@ -67,8 +67,14 @@ get_geometry (CugThread thread, const CugSampling *sampling, const CugSource *so
 
   if (is_valid && sampling->boxes.address != 0)
     {
-      CUG_FOR (i, 4)
-        box[i] = read_coordinate (thread, &sampling->boxes, sampling->sources.first + picture, i);
+      /* The coordinates move up, since an index that is no constant would put them in memory. */
+      CUG_KEEP_LOOP
+      for (int n = 0; n < 4; n++)
+        {
+          CUG_FOR (i, 3)
+            box[i] = box[i + 1];
+          box[3] = read_coordinate (thread, &sampling->boxes, sampling->sources.first + picture, n);
+        }
       CUG_FOR (i, 2)
         is_valid = is_valid && box[i] >= -CUG_LARGEST_COORDINATE && box[i] < box[i + 2] &&
                    box[i + 2] <= CUG_LARGEST_COORDINATE;
@@ -128,26 +134,29 @@ sample_nearest (CugThread thread,
                 const CugGeometry *geometry,
                 bool resizes,
                 const int *columns,
-                int row,
+                const int *rows,
                 CugPixel *pixels)
 {
-  int nearest[CUG_PIXEL_RUN];
+  int nearest_columns[CUG_PIXEL_RUN];
+  int nearest_rows[CUG_PIXEL_ROWS];
 
   CUG_FOR (i, CUG_PIXEL_RUN)
-    nearest[i] = find_nearest (&geometry->x, resizes, columns[i]);
-  fetch_pixels (thread, source, nearest, find_nearest (&geometry->y, resizes, row), pixels);
+    nearest_columns[i] = find_nearest (&geometry->x, resizes, columns[i]);
+  CUG_FOR (i, CUG_PIXEL_ROWS)
+    nearest_rows[i] = find_nearest (&geometry->y, resizes, rows[i]);
+  fetch_pixels (thread, source, nearest_columns, nearest_rows, pixels);
 }
 
-/* Fetches pixels as floats. Normalized integers stay whole numbers: finish_filtering() divides
- * their weighted sum, which spares a division for each tap. */
+/* Finishes a fetch, and makes floats of the pixels. Normalized integers stay whole numbers:
+ * finish_filtering() divides their weighted sum, which spares a division for each tap. */
 CUG_PIXEL_FUNC void
-fetch_taps (CugThread thread, const CugSource *source, const int *columns, int row, CugPixel *taps)
+decode_taps (const CugSource *source, CugPixel *taps)
 {
   CugPixelForm form = source->fetched;
 
   if (form.encoding == CUG_ENCODING_UNORM)
     form.encoding = CUG_ENCODING_UNSIGNED;
-  fetch_pixels (thread, source, columns, row, taps);
+  finish_fetch (source, taps);
   decode_pixels (&source->kind->params, form, taps, CUG_PIXEL_RUN);
 }
 
@@ -164,20 +173,22 @@ finish_filtering (const CugSource *source, CugPixel *pixels, int n)
 }
 
 CUG_PIXEL_FUNC void
-add_tap (CugPixel *sum, const CugPixel *tap, float weight)
+add_tap (const CugSource *source, CugPixel *sum, const CugPixel *tap, float weight)
 {
   CUG_FOR (c, 4)
-    set_channel (sum, c, multiply_add (get_channel (tap, c), weight, get_channel (sum, c)));
+    if (c < source->n_filtered_channels)
+      set_channel (sum, c, multiply_add (get_channel (tap, c), weight, get_channel (sum, c)));
 }
 
-/* The two pixels that a centre lies between, and the weight of the second. */
+/* The two pixels that a centre lies between, and the weight of the second. A centre on a pixel gives
+ * that one twice, so that shrinking by 3 reads only a third of the rows. */
 CUG_PIXEL_FUNC float
 find_neighbours (const CugAxis *axis, int index, int *first, int *second)
 {
   const float position = clamp_position (get_centre (axis, index) - 0.5F, axis->size - 1);
 
   *first = (int) position;
-  *second = *first + (*first < axis->size - 1);
+  *second = *first + (position > (float) *first);
   return position - (float) *first;
 }
 
@@ -198,16 +209,30 @@ sample_linear (CugThread thread,
   CUG_FOR (i, CUG_PIXEL_RUN)
     rightness[i] = find_neighbours (&geometry->x, columns[i], &neighbours[0][i], &neighbours[1][i]);
 
+  /* Bit 0 of a corner is set on the right, and bit 1 in the lower row. */
   CUG_KEEP_LOOP
-  for (int is_lower = 0; is_lower < 2; is_lower++)
-    CUG_FOR (is_right, 2)
-      {
-        CugPixel taps[CUG_PIXEL_RUN];
+  for (int first = 0; first < 4; first += source->n_pending_runs)
+    {
+      CugPixel taps[CUG_MAX_PENDING_RUNS][CUG_PIXEL_RUN];
 
-        fetch_taps (thread, source, neighbours[is_right], is_lower ? lower : upper, taps);
+      CUG_FOR_PENDING (n, source->n_pending_runs)
+      {
+        const int corner = first | n;
+        int chosen[CUG_PIXEL_RUN];
+
         CUG_FOR (i, CUG_PIXEL_RUN)
-          add_tap (&pixels[i], &taps[i],
-                   (is_lower ? lowness : 1 - lowness) *
-                       (is_right ? rightness[i] : 1 - rightness[i]));
+          chosen[i] = corner & 1 ? neighbours[1][i] : neighbours[0][i];
+        begin_fetch (thread, source, chosen, corner & 2 ? lower : upper, taps[n]);
       }
+      CUG_FOR_PENDING (n, source->n_pending_runs)
+      {
+        const int corner = first | n;
+
+        decode_taps (source, taps[n]);
+        CUG_FOR (i, CUG_PIXEL_RUN)
+          add_tap (source, &pixels[i], &taps[n][i],
+                   (corner & 2 ? lowness : 1 - lowness) *
+                       (corner & 1 ? rightness[i] : 1 - rightness[i]));
+      }
+    }
 }

@@ -105,6 +105,7 @@ find_extremes (CugThread thread, const CugSampling *sampling, int picture)
       sampling->first_row + (thread.block_y * thread.block_height + thread.y) * CUG_PIXEL_ROWS;
   CugPixel pixels[CUG_THREAD_PIXELS];
   int columns[CUG_PIXEL_RUN];
+  int rows[CUG_PIXEL_ROWS];
   uint32_t keys[2] = { 0, 0 };
 
   if (left >= source.width || top >= source.height)
@@ -113,8 +114,8 @@ find_extremes (CugThread thread, const CugSampling *sampling, int picture)
   CUG_FOR (i, CUG_PIXEL_RUN)
     columns[i] = clamp_index (left + i * CUG_PIXEL_WARP_SIZE + thread.lane, 0, source.width - 1);
   CUG_FOR (row, CUG_PIXEL_ROWS)
-    fetch_pixels (thread, &source, columns, clamp_index (top + row, 0, source.height - 1),
-                  pixels + (intptr_t) row * CUG_PIXEL_RUN);
+    rows[row] = clamp_index (top + row, 0, source.height - 1);
+  fetch_pixels (thread, &source, columns, rows, pixels);
   decode_pixels (&source.kind->params, form, pixels, CUG_THREAD_PIXELS);
   if (sampling->has_depth)
     measure_depths (sampling, pixels, CUG_THREAD_PIXELS);

@@ -268,9 +268,12 @@ convert_any_runs (CugThread thread, const CugPixelParams *params)
   convert_runs (thread, params, any);
 }
 
-/* To NV12 or I420, from a source of the form @source. */
+/* To NV12 or I420, from a source of the form @source, with at most the @steps. */
 CUG_PIXEL_FUNC void
-convert_runs_to_yuv (CugThread thread, const CugPixelYuvParams *to_yuv, CugPixelForm source)
+convert_runs_to_yuv (CugThread thread,
+                     const CugPixelYuvParams *to_yuv,
+                     CugPixelForm source,
+                     uint32_t steps)
 {
   const CugPixelParams *params = &to_yuv->params;
   const CugPixelForm floats = { CUG_ENCODING_FLOAT, 4, 3, CUG_PACKING_NV12 };
@@ -288,7 +291,7 @@ convert_runs_to_yuv (CugThread thread, const CugPixelYuvParams *to_yuv, CugPixel
     return;
 
   read_runs (thread, params, source, pixels);
-  convert_pixels (params, params->steps, source, floats, pixels, CUG_THREAD_PIXELS);
+  convert_pixels (params, params->steps & steps, source, floats, pixels, CUG_THREAD_PIXELS);
   encode_yuv (&to_yuv->yuv, CUG_PACKING_NV12, pixels);
   write_yuv_runs (thread, &params->target, &to_yuv->yuv.chroma, x, y, y + 1 < params->height,
                   pixels);

@@ -12,9 +12,8 @@
 
 /* @right ends the block's columns. For a frame, the columns are neighbours too. */
 CUG_PIXEL_FUNC CugPatch
-get_patch (CugThread thread, const CugSampling *sampling, int left, int right)
+get_patch (CugThread thread, const CugSampling *sampling, bool is_yuv, int left, int right)
 {
-  const bool is_yuv = sampling->kinds[0].params.target.form.packing >= CUG_PACKING_NV12;
   CugPatch patch = {
     left + thread.lane * (is_yuv ? CUG_PIXEL_RUN : 1),
     sampling->first_row + (thread.block_y * thread.block_height + thread.y) * CUG_PIXEL_ROWS,
@@ -51,17 +50,33 @@ interpret_pixels (CugThread thread,
     stretch_to_extremes (thread, sampling, pixels, CUG_THREAD_PIXELS);
 }
 
+/* Restates as constants what the host has checked, so that the compiler drops the other cases. */
+CUG_PIXEL_FUNC CugPixelForm
+get_target_form (const CugPixelKind *kind, CugSamplingVariant variant)
+{
+  CugPixelForm form = kind->params.target.form;
+
+  if (variant.target == CUG_SAMPLED_TO_RGB)
+    {
+      form.channels = 3;
+      form.packing = CUG_PACKING_PLANAR;
+    }
+  return form;
+}
+
 CUG_PIXEL_FUNC void
 convert_samples (CugThread thread,
                  const CugSampling *sampling,
                  const CugSource *source,
-                 int filter,
-                 int sampled_form,
+                 CugSamplingVariant variant,
                  CugPixel *pixels)
 {
   const CugPixelParams *params = &source->kind->params;
-  const bool is_filtered = filter != CUG_PIXEL_FILTER_NEAREST;
-  CugPixelForm form = sampled_form == CUG_SAMPLED_ANY ? source->kind->interpreted : source->fetched;
+  const bool is_filtered = variant.filter != CUG_PIXEL_FILTER_NEAREST;
+  const uint32_t steps =
+      params->steps & (variant.target == CUG_SAMPLED_TO_RGB ? CUG_RGB_STEPS : UINT32_MAX);
+  CugPixelForm form =
+      variant.source == CUG_SAMPLED_ANY ? source->kind->interpreted : source->fetched;
 
   if (is_filtered)
     {
@@ -70,28 +85,33 @@ convert_samples (CugThread thread,
       form.size = 4;
       form.packing = CUG_PACKING_PACKED;
     }
-  if (sampled_form == CUG_SAMPLED_ANY)
+  if (variant.source == CUG_SAMPLED_ANY)
     interpret_pixels (thread, sampling, source, is_filtered, pixels);
-  convert_pixels (params, params->steps, form, params->target.form, pixels, CUG_THREAD_PIXELS);
+  convert_pixels (params, steps, form, get_target_form (source->kind, variant), pixels,
+                  CUG_THREAD_PIXELS);
 }
 
-/* @left is the block's first column. @filter and @sampled_form are constants on the GPU. */
+/* @left is the block's first column. @variant is a constant on the GPU. */
 CUG_PIXEL_FUNC void
 sample_cell (CugThread thread,
              const CugSampling *sampling,
-             int filter,
-             int sampled_form,
+             CugSamplingVariant variant,
              int left,
              int picture)
 {
+  const int filter = variant.filter;
+  const bool is_yuv = get_target_form (sampling->kinds, variant).packing >= CUG_PACKING_NV12;
   const int right = clamp_index (left + sampling->block_columns, 0, sampling->width);
-  CugPatch patch = get_patch (thread, sampling, left, right);
+  CugPatch patch = get_patch (thread, sampling, is_yuv, left, right);
 
   /* With antialias, a thread that has no columns still helps its warp. */
   if (patch.n_rows <= 0 || (patch.n_columns == 0 && filter != CUG_PIXEL_FILTER_ANTIALIAS))
     return;
 
-  const CugSource source = open_source (sampling, sampled_form, picture);
+  CugSource source = open_source (sampling, variant.source, picture);
+  if (variant.target == CUG_SAMPLED_TO_RGB)
+    source.n_filtered_channels = 3;
+
   const CugGeometry geometry = get_geometry (thread, sampling, &source, picture);
   CugPixel pixels[CUG_THREAD_PIXELS] = { { { 0 } } };
   int columns[CUG_PIXEL_RUN];
@@ -113,25 +133,24 @@ sample_cell (CugThread thread,
 
   if (filter == CUG_PIXEL_FILTER_ANTIALIAS)
     sample_antialiased (thread, &source, &geometry, left, right, columns, rows, pixels);
+  else if (patch.covered != 0 && filter == CUG_PIXEL_FILTER_NEAREST)
+    sample_nearest (thread, &source, &geometry, sampling->resizes, columns, rows, pixels);
   else if (patch.covered != 0)
     CUG_FOR (row, CUG_PIXEL_ROWS)
-      {
-        CugPixel *run = pixels + (intptr_t) row * CUG_PIXEL_RUN;
-
-        if (filter == CUG_PIXEL_FILTER_LINEAR)
-          sample_linear (thread, &source, &geometry, columns, rows[row], run);
-        else
-          sample_nearest (thread, &source, &geometry, sampling->resizes, columns, rows[row], run);
-      }
+      sample_linear (thread, &source, &geometry, columns, rows[row],
+                     pixels + (intptr_t) row * CUG_PIXEL_RUN);
   if (patch.n_columns == 0)
     return;
 
   if (patch.covered != 0)
-    convert_samples (thread, sampling, &source, filter, sampled_form, pixels);
+    convert_samples (thread, sampling, &source, variant, pixels);
 
   CugPixelSide target = source.kind->params.target;
+  target.form = get_target_form (source.kind, variant);
   seek_picture (&target, &sampling->targets, picture, sampling->width, sampling->height);
   patch.left += target.x;
   patch.top += target.y;
-  store_patch (thread, sampling, source.kind, &target, patch, pixels);
+  store_patch (thread, sampling, source.kind, &target,
+               variant.target == CUG_SAMPLED_TO_ANY && source.kind->widening != CUG_WIDENING_NONE,
+               patch, pixels);
 }

@@ -16,8 +16,8 @@
 /* The columns that a warp filters at a time, and the most that it writes. */
 #define CUG_WARP_COLUMNS (CUG_PIXEL_WARP_SIZE * CUG_PIXEL_RUN)
 
-/* With antialias, a warp has that many pixels of four floats for the source, and for each row. */
-#define CUG_WARP_MEMORY_SIZE ((1 + CUG_PIXEL_ROWS) * CUG_WARP_COLUMNS * 16)
+/* With antialias, a warp has for each of those columns a weight, and two pixels in each row. */
+#define CUG_WARP_MEMORY_SIZE (CUG_WARP_COLUMNS * (4 + 2 * CUG_PIXEL_ROWS * 16))
 
 typedef enum
 {
@@ -34,14 +34,37 @@ typedef enum
   CUG_SAMPLED_NV12,  /* without interpolated chroma */
 } CugSampledForm;
 
-/* X (filter, source), in the order of their enumerations. */
+/* The targets that have kernels of their own, for those sources. */
+typedef enum
+{
+  CUG_SAMPLED_TO_ANY,
+  CUG_SAMPLED_TO_RGB, /* three channels of up to 32 bits in memory, as a model takes them */
+} CugSampledTarget;
+
+/* The steps that a kernel for CUG_SAMPLED_TO_RGB can take. None needs alpha. */
+#define CUG_RGB_STEPS (CUG_STEP_SCALE_SOURCE | CUG_STEP_SCALE_TARGET | CUG_STEP_SWAP)
+
+/* What one sampling kernel is compiled for. */
+typedef struct
+{
+  int32_t filter; /* CugPixelFilter */
+  int32_t source; /* CugSampledForm */
+  int32_t target; /* CugSampledTarget */
+} CugSamplingVariant;
+
+/* X (filter, source, target) */
 // clang-format off
+#define CUG_FILTER_VARIANTS(X, filter) \
+  X (filter, ANY, ANY) \
+  X (filter, RGBA8, ANY) X (filter, NV12, ANY) \
+  X (filter, RGBA8, RGB) X (filter, NV12, RGB)
 #define CUG_SAMPLING_VARIANTS(X) \
-  X (NEAREST, ANY) X (NEAREST, RGBA8) X (NEAREST, NV12) \
-  X (LINEAR, ANY) X (LINEAR, RGBA8) X (LINEAR, NV12) \
-  X (ANTIALIAS, ANY) X (ANTIALIAS, RGBA8) X (ANTIALIAS, NV12)
+  CUG_FILTER_VARIANTS (X, NEAREST) CUG_FILTER_VARIANTS (X, LINEAR) CUG_FILTER_VARIANTS (X, ANTIALIAS)
+#define CUG_SAMPLING_VARIANT(filter, source, target) \
+  { CUG_PIXEL_FILTER_##filter, CUG_SAMPLED_##source, CUG_SAMPLED_TO_##target }
 // clang-format on
-#define CUG_SAMPLING_NAME(filter, source) cug_pixels_sample_##filter##_##source
+#define CUG_SAMPLING_NAME(filter, source, target) \
+  cug_pixels_sample_##filter##_##source##_to_##target
 
 /* How a result of 32 bits becomes an int64. */
 typedef enum

@@ -24,6 +24,14 @@ get_patch_x (const CugPatch *patch, int column)
   return patch->left + column * patch->step;
 }
 
+/* Of the patch's top row. */
+CUG_PIXEL_FUNC uint64_t
+get_patch_address (const CugPixelSide *side, const CugPatch *patch, int column)
+{
+  return get_element_address (side, patch->left, patch->top, 0) +
+         (uint64_t) (column * (patch->step * side->pixel_stride));
+}
+
 CUG_PIXEL_FUNC void
 fill_uncovered (const CugPixelKind *kind, uint32_t covered, CugPixel *pixels)
 {
@@ -109,12 +117,10 @@ store_elements (CugThread thread,
 CUG_PIXEL_FUNC void
 store_wide (CugThread thread,
             const CugPixelKind *kind,
+            const CugPixelSide *side,
             const CugPatch *patch,
-            const uint64_t *addresses,
             CugPixel *pixels)
 {
-  const CugPixelSide *side = &kind->params.target;
-
   CUG_KEEP_LOOP
   for (int c = 0; c < side->form.channels; c++)
     CUG_FOR (i, CUG_PIXEL_RUN)
@@ -124,29 +130,25 @@ store_wide (CugThread thread,
         const uint32_t words[4] = { (uint32_t) element, (uint32_t) (element >> 32), 0, 0 };
 
         if (i < patch->n_columns)
-          store_memory (thread, addresses[i] + (uint64_t) (c * side->channel_stride), 8, words);
+          store_memory (thread,
+                        get_patch_address (side, patch, i) + (uint64_t) (c * side->channel_stride),
+                        8, words);
         CUG_FOR (next, 3)
           pixels[i].channels[next] = pixels[i].channels[next + 1];
       }
 }
 
-/* Stores the top row of @patch, and may change its @pixels. */
+/* Stores the top row of @patch, in elements of up to 32 bits. It may change the @pixels. */
 CUG_PIXEL_FUNC void
-store_row (CugThread thread,
-           const CugPixelKind *kind,
-           const CugPixelSide *side,
-           const CugPatch *patch,
-           CugPixel *pixels)
+store_row (CugThread thread, const CugPixelSide *side, const CugPatch *patch, CugPixel *pixels)
 {
   uint64_t addresses[CUG_PIXEL_RUN];
 
   CUG_FOR (i, CUG_PIXEL_RUN)
-    addresses[i] = get_element_address (side, get_patch_x (patch, i), patch->top, 0);
+    addresses[i] = get_patch_address (side, patch, i);
 
   if (side->form.packing == CUG_PACKING_PACKED)
     store_packed (thread, side, patch, addresses, pixels);
-  else if (kind->widening != CUG_WIDENING_NONE)
-    store_wide (thread, kind, patch, addresses, pixels);
   else if (side->form.size == 1)
     store_elements (thread, side, 1, patch, addresses, pixels);
   else if (side->form.size == 2)
@@ -161,6 +163,7 @@ store_patch (CugThread thread,
              const CugSampling *sampling,
              const CugPixelKind *kind,
              const CugPixelSide *side,
+             bool is_wide,
              CugPatch patch,
              CugPixel pixels[CUG_THREAD_PIXELS])
 {
@@ -178,8 +181,10 @@ store_patch (CugThread thread,
       if (is_yuv)
         write_yuv_samples (thread, side, &sampling->yuv.chroma, patch.left, patch.top,
                            patch.n_columns, pixels);
+      else if (is_wide)
+        store_wide (thread, kind, side, &patch, pixels);
       else
-        store_row (thread, kind, side, &patch, pixels);
+        store_row (thread, side, &patch, pixels);
 
       CUG_FOR (i, CUG_PIXEL_RUN)
         pixels[i] = pixels[i + CUG_PIXEL_RUN];

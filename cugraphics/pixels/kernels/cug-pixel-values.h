@@ -8,8 +8,9 @@
 #include "cug-color-maps.h"
 #include "cug-pixel-platform.h"
 
-/* Each channel holds an element's bits, or those of the float that it stands for. */
-typedef struct
+/* Each channel holds an element's bits, or those of the float that it stands for. The alignment
+ * makes a pixel in shared memory one access. */
+typedef struct __attribute__ ((aligned (16)))
 {
   uint32_t channels[4];
 } CugPixel;

@@ -41,6 +41,9 @@ typedef struct
 #define CUG_STEPS_premultiply CUG_STEP_PREMULTIPLY, CUG_STEP_SWAP
 #define CUG_STEPS_unpremultiply CUG_STEP_UNPREMULTIPLY, 0
 
+/* What the kernels from RGB and RGBA bytes to a frame can take. */
+#define CUG_BYTES_TO_YUV_STEPS (CUG_STEP_SWAP | CUG_STEP_MAKE_OPAQUE)
+
 /* From 8-bit YUV to packed RGB, computing addresses takes many instructions, so a thread spreads
  * that cost over more rows. */
 #define CUG_ROWS_FOR(a_encoding, a_size, a_channels, a_packing, b_encoding, b_size, b_channels, b_packing) \
@@ -112,4 +115,22 @@ typedef struct
   X (u8, rgb, f16, rgba, plain) \
   X (u8, rgb, f16, planes3, scale) \
   X (u8, rgb, bf16, planes3, scale)
+
+#define CUG_UNALIGNED_NAME(a, a_shape, b, b_shape, steps) \
+  cug_pixels_unaligned_##a##_##a_shape##_to_##b##_##b_shape##_##steps
+
+#define CUG_UNALIGNED_FLOAT_VARIANTS(X, type) \
+  X (u8, rgba, type, planes3, scale) \
+  X (u8, nv12, type, planes3, scale) \
+  X (type, planes3, u8, rgba, scale)
+
+/* The same for cug-pixel-unaligned.h. Other conversions of such rows go to the sampling kernels. */
+#define CUG_UNALIGNED_VARIANTS(X) \
+  X (u8, rgba, u8, rgba, swap) \
+  X (u8, rgba, u8, rgb, swap) \
+  X (u8, rgb, u8, rgba, swap) \
+  X (u8, nv12, u8, rgba, swap) \
+  X (u8, nv12, u8, rgb, swap) \
+  CUG_UNALIGNED_FLOAT_VARIANTS (X, f16) \
+  CUG_UNALIGNED_FLOAT_VARIANTS (X, f32)
 // clang-format on

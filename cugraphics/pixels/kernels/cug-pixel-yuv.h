@@ -18,7 +18,8 @@ encode_sample (const CugPixelYuvTarget *yuv, int component, const CugPixel *colo
 
   /* In full range, pure blue and red round up past the highest chroma. */
   const float value = multiply_add (sum, weight, row[3]);
-  return float_to_bits ((value < yuv->highest ? value : yuv->highest) + CUG_ROUNDER);
+  return float_to_bits ((component == 0 || value < yuv->highest ? value : yuv->highest) +
+                        CUG_ROUNDER);
 }
 
 CUG_PIXEL_FUNC void

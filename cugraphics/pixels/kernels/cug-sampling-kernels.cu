@@ -20,15 +20,24 @@ static_assert (sizeof (CugSampling) <= 4096, "CUDA's limit on parameters");
 
 /* Left to itself, the compiler takes so many registers that few warps hide the loads' latency.
  * With more blocks than these, it spills registers. */
-#define CUG_RESIDENT_BLOCKS(sampled_form) ((sampled_form) == CUG_SAMPLED_ANY ? 3 : 4)
+static constexpr __device__ int
+count_resident_blocks (CugSamplingVariant variant)
+{
+  if (variant.target == CUG_SAMPLED_TO_RGB)
+    return variant.source == CUG_SAMPLED_RGBA8 ? 6 : 5;
+  return variant.source == CUG_SAMPLED_ANY ? 3 : 4;
+}
 
-#define CUG_SAMPLING_KERNEL(filter, source)                                                       \
-  extern "C" __global__ void __launch_bounds__ (CUG_PIXEL_BLOCK_SIZE,                             \
-                                                CUG_RESIDENT_BLOCKS (CUG_SAMPLED_##source))       \
-      CUG_SAMPLING_NAME (filter, source) (const CugSampling params)                               \
-  {                                                                                               \
-    sample_cell (get_thread_in_picture (), &params, CUG_PIXEL_FILTER_##filter,                    \
-                 CUG_SAMPLED_##source, (int) blockIdx.x *params.block_columns, (int) blockIdx.z); \
+#define CUG_SAMPLING_KERNEL(...)                                                              \
+  extern "C" __global__ void __launch_bounds__ (CUG_PIXEL_BLOCK_SIZE,                         \
+                                                count_resident_blocks (                       \
+                                                    CUG_SAMPLING_VARIANT (__VA_ARGS__)))      \
+      CUG_SAMPLING_NAME (__VA_ARGS__) (const CugSampling params)                              \
+  {                                                                                           \
+    const int left = (int) blockIdx.x * params.block_columns;                                 \
+                                                                                              \
+    sample_cell (get_thread_in_picture (), &params, CUG_SAMPLING_VARIANT (__VA_ARGS__), left, \
+                 (int) blockIdx.z);                                                           \
   }
 
 CUG_SAMPLING_VARIANTS (CUG_SAMPLING_KERNEL)

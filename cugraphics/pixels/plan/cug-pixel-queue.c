@@ -43,10 +43,8 @@ cug_pixel_plan_prepare_to_queue (CugPixelPlan *self, const CugPixelRequest *requ
                        settings->chroma_filter != CUG_CHROMA_FILTER_LINEAR &&
                        !cug_conversion_settings_interprets (settings);
 
-  /* Whether an image's rows are aligned shows only once it is mapped, so this can guess wrong. */
-  const gboolean expects_runs =
-      self->may_use_runs && cells->size.width * count_joined_rows (self) % CUG_PIXEL_RUN == 0;
-  if (cug_built_in_module_get_kernels (expects_runs ? &cug_run_module : &cug_sampling_module,
+  /* Whether a run kernel fits shows only once an image is mapped, so this can guess wrong. */
+  if (cug_built_in_module_get_kernels (self->may_use_runs ? &cug_run_module : &cug_sampling_module,
                                        request->context, error) == NULL)
     return FALSE;
 

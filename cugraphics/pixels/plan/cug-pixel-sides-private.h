@@ -22,6 +22,9 @@ gboolean cug_pixel_side_has_aligned_rows (const CugPixelSide *side, int size);
 /* Whether @side is aligned enough for the kernels of cug-pixel-runs.h. */
 gboolean cug_pixel_side_allows_runs (const CugPixelSide *side, const CugPixelChroma *chroma);
 
+/* Whether the pixels of a row have no gaps, and suit the kernels of cug-pixel-unaligned.h. */
+gboolean cug_pixel_side_has_dense_rows (const CugPixelSide *side);
+
 /* For the sampling kernels: marks a packed side as planar if its pixels cannot be one aligned
  * access, so that the kernel goes channel by channel. */
 void cug_pixel_side_prepare_for_sampling (CugPixelSide *side, gint64 batch_stride);

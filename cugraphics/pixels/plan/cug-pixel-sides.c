@@ -148,6 +148,17 @@ cug_pixel_side_allows_runs (const CugPixelSide *side, const CugPixelChroma *chro
     }
 }
 
+gboolean
+cug_pixel_side_has_dense_rows (const CugPixelSide *side)
+{
+  const gboolean is_packed = side->form.packing == CUG_PACKING_PACKED;
+  const int pixel_stride = is_packed ? get_pixel_size (side) : side->form.size;
+
+  return side->pixel_stride == pixel_stride &&
+         cug_pixel_side_has_aligned_rows (side, side->form.channels == 3 ? side->form.size
+                                                                         : pixel_stride);
+}
+
 void
 cug_pixel_side_prepare_for_sampling (CugPixelSide *side, gint64 batch_stride)
 {

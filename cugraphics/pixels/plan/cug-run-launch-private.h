@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Picks and launches the run kernels, which convert one picture with aligned rows. */
+/* Picks and launches the run kernels, which convert one picture at its own size. */
 
 #pragma once
 

@@ -17,6 +17,7 @@ typedef struct
 {
   const char *name;
   CugPixelVariant variant;
+  gboolean is_unaligned;
 } Kernel;
 
 enum
@@ -31,6 +32,8 @@ enum
 
 #define VARIANT_KERNEL(...) \
   { G_STRINGIFY (CUG_VARIANT_NAME (__VA_ARGS__)), CUG_VARIANT (__VA_ARGS__) },
+#define UNALIGNED_KERNEL(...) \
+  { G_STRINGIFY (CUG_UNALIGNED_NAME (__VA_ARGS__)), CUG_VARIANT (__VA_ARGS__), TRUE },
 
 // clang-format off
 static const Kernel kernels[] = {
@@ -40,6 +43,7 @@ static const Kernel kernels[] = {
   [KERNEL_COPY] = { "cug_pixels_copy", { .n_rows = CUG_PIXEL_ROWS } },
   [KERNEL_ANY_RUNS] = { "cug_pixels_any_runs", { .n_rows = CUG_PIXEL_ROWS } },
   CUG_PIXEL_VARIANTS (VARIANT_KERNEL)
+  CUG_UNALIGNED_VARIANTS (UNALIGNED_KERNEL)
 };
 // clang-format on
 
@@ -127,14 +131,16 @@ is_plain_copy (const CugPixelParams *params)
          cug_pixel_side_has_aligned_rows (&params->target, CUG_PIXEL_WIDEST_ACCESS);
 }
 
+/* Gives KERNEL_ANY_RUNS if none fits. */
 static guint
-find_kernel_for_runs (const CugPixelParams *params)
+find_variant (const CugPixelParams *params, gboolean is_unaligned)
 {
   for (guint i = FIRST_VARIANT; i < G_N_ELEMENTS (kernels); i++)
     {
       const CugPixelVariant *variant = &kernels[i].variant;
 
-      if (memcmp (&variant->source, &params->source.form, sizeof (CugPixelForm)) == 0 &&
+      if (kernels[i].is_unaligned == is_unaligned &&
+          memcmp (&variant->source, &params->source.form, sizeof (CugPixelForm)) == 0 &&
           memcmp (&variant->target, &params->target.form, sizeof (CugPixelForm)) == 0 &&
           (params->steps & ~variant->optional_steps) == variant->required_steps)
         return i;
@@ -142,11 +148,20 @@ find_kernel_for_runs (const CugPixelParams *params)
   return KERNEL_ANY_RUNS;
 }
 
+static gboolean
+has_unaligned_variant (const CugPixelParams *params)
+{
+  return cug_pixel_side_has_dense_rows (&params->source) &&
+         cug_pixel_side_has_dense_rows (&params->target) &&
+         find_variant (params, TRUE) != KERNEL_ANY_RUNS;
+}
+
 static guint
 find_kernel_for_yuv (const CugPixelParams *params)
 {
   for (guint i = KERNEL_RGBA8_TO_YUV; i <= KERNEL_RGB8_TO_YUV; i++)
-    if (memcmp (&kernels[i].variant.source, &params->source.form, sizeof (CugPixelForm)) == 0)
+    if (memcmp (&kernels[i].variant.source, &params->source.form, sizeof (CugPixelForm)) == 0 &&
+        !(params->steps & ~CUG_BYTES_TO_YUV_STEPS))
       return i;
   return KERNEL_ANY_TO_YUV;
 }
@@ -173,6 +188,8 @@ choose_block_width (const CugPixelParams *params, guint kernel)
 
   const gboolean writes_planes = params->target.form.packing == CUG_PACKING_PLANAR;
 
+  if (kernels[kernel].is_unaligned)
+    return params->target.place == CUG_PLACE_MEMORY ? CUG_PIXEL_WARP_SIZE : 16;
   if ((!reads_surface && params->target.place == CUG_PLACE_MEMORY) ||
       CUG_PIXEL_FIXES_BLOCK_WIDTH (params->target.form))
     return CUG_PIXEL_WARP_SIZE;
@@ -192,7 +209,8 @@ cug_run_can_launch (const CugPixelYuvParams *params)
   CugPixelSide target = params->params.target;
 
   if (target.form.packing < CUG_PACKING_NV12)
-    return is_plain_copy (&params->params) || allows_runs (&params->params);
+    return is_plain_copy (&params->params) || allows_runs (&params->params) ||
+           has_unaligned_variant (&params->params);
 
   /* The form of a frame is that of the RGB floats that become its bytes. */
   target.form.size = 1;
@@ -226,10 +244,18 @@ cug_run_launch (CugWork *work, CugPixelYuvParams *yuv_params, GError **error)
       params->target.x *= pixel_size;
       n_columns = params->width / CUG_PIXEL_WIDEST_ACCESS;
     }
+  else if (!allows_runs (params))
+    {
+      kernel = find_variant (params, TRUE);
+      n_columns =
+          cug_divide_up (params->width +
+                             (params->target.place == CUG_PLACE_MEMORY ? CUG_SECTOR_SIZE : 0),
+                         CUG_PIXEL_RUN);
+    }
   else
     {
       regroup_into_four_channels (params);
-      kernel = find_kernel_for_runs (params);
+      kernel = find_variant (params, FALSE);
       n_columns = params->width / CUG_PIXEL_RUN;
       shared_bytes = count_shared_bytes (&params->target.form);
     }

@@ -17,10 +17,11 @@
 /* The fat binary of kernels/cug-sampling-kernels.cu. */
 extern const unsigned long long cug_sampling_code[];
 
-#define N_SAMPLED_FORMS (CUG_SAMPLED_NV12 + 1)
-#define KERNEL_FIND_EXTREMES (G_N_ELEMENTS (kernel_names) - 1)
-#define KERNEL_NAME(filter, source) G_STRINGIFY (CUG_SAMPLING_NAME (filter, source)),
+#define KERNEL_FIND_EXTREMES G_N_ELEMENTS (variants)
+#define KERNEL_NAME(...) G_STRINGIFY (CUG_SAMPLING_NAME (__VA_ARGS__)),
+#define KERNEL_VARIANT(...) CUG_SAMPLING_VARIANT (__VA_ARGS__),
 
+static const CugSamplingVariant variants[] = { CUG_SAMPLING_VARIANTS (KERNEL_VARIANT) };
 static const char *const kernel_names[] = { CUG_SAMPLING_VARIANTS (
     KERNEL_NAME) "cug_pixels_find_extremes" };
 
@@ -113,6 +114,29 @@ get_sampled_form (const Launcher *self)
              : CUG_SAMPLED_ANY;
 }
 
+static gboolean
+has_rgb_target (const CugPixelKind *kind)
+{
+  const CugPixelForm *form = &kind->params.target.form;
+
+  return form->packing == CUG_PACKING_PLANAR && form->channels == 3 &&
+         kind->widening == CUG_WIDENING_NONE &&
+         !(kind->params.steps & ~(CUG_RGB_STEPS | CUG_STEP_MAKE_OPAQUE));
+}
+
+static guint
+find_kernel (const Launcher *self, CugPixelFilter filter)
+{
+  CugSamplingVariant wanted = { filter, get_sampled_form (self), CUG_SAMPLED_TO_ANY };
+  guint index = 0;
+
+  if (wanted.source != CUG_SAMPLED_ANY && has_rgb_target (self->sampling.kinds))
+    wanted.target = CUG_SAMPLED_TO_RGB;
+  while (memcmp (&variants[index], &wanted, sizeof wanted) != 0)
+    index++;
+  return index;
+}
+
 /* With antialias, a warp's columns should need whole strips of the source. Two strips waste less at
  * their edges, but one makes more warps. The number is even, for the sake of a frame's chroma. */
 static int
@@ -148,7 +172,7 @@ launch_kernel (Launcher *self, int n_cells, GError **error)
   const CugPixelFilter filter = (int) self->plan->settings.filter - CUG_RESIZE_FILTER_NEAREST;
   CugSampling *sampling = &self->sampling;
   CugSize size = { sampling->width, sampling->height };
-  guint kernel = filter * N_SAMPLED_FORMS + get_sampled_form (self);
+  guint kernel = find_kernel (self, filter);
   guint block_width = CUG_PIXEL_WARP_SIZE;
   guint shared_bytes = 0;
 
