@@ -75,13 +75,13 @@ download_through_png (GdkTexture *texture, guint8 *rgba, GError **error)
   if (png == NULL)
     return FALSE;
 
-  g_autoptr (GInputStream) input = g_memory_input_stream_new_from_bytes (png);
-  g_autoptr (GdkPixbuf) pixbuf = gdk_pixbuf_new_from_stream (input, NULL, error);
-
-  if (pixbuf == NULL)
+  /* To guess the type, gdk-pixbuf would need a MIME database, which containers often lack. */
+  g_autoptr (GdkPixbufLoader) loader = gdk_pixbuf_loader_new_with_type ("png", error);
+  if (loader == NULL || !gdk_pixbuf_loader_write_bytes (loader, png, error) ||
+      !gdk_pixbuf_loader_close (loader, error))
     return FALSE;
 
-  const Rows rows = get_pixbuf_rows (pixbuf);
+  const Rows rows = get_pixbuf_rows (gdk_pixbuf_loader_get_pixbuf (loader));
   const gsize row_size = (gsize) rows.width * RGBA_SIZE;
   for (int y = 0; y < rows.height; y++)
     memcpy (rgba + y * row_size, rows.data + y * rows.stride, row_size);

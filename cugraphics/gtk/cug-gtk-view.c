@@ -606,6 +606,39 @@ cug_gtk_view_save (CugGtkView *self, const char *path, GError **error)
 }
 
 /**
+ * cug_gtk_view_realize_on_cpu:
+ * @self: a view
+ *
+ * Realizes the view's window with GTK's Cairo renderer. Call it just before the window is first shown.
+ *
+ * Each frame that GTK draws with GL or Vulkan takes the GPU from CUDA for a while, and a view's
+ * pixels are in host memory already. So this suits a window that holds only a view, beside a
+ * long computation.
+ *
+ * It does nothing if the view is in no window, the window is realized, or `GSK_RENDERER` is set.
+ *
+ * Since: 1.2
+ */
+void
+cug_gtk_view_realize_on_cpu (CugGtkView *self)
+{
+  g_return_if_fail (CUG_GTK_IS_VIEW (self));
+
+  /* GTK has no call for this, but asks the display first, for the sake of its inspector. */
+  static const char key[] = "gsk-renderer";
+  static char name[] = "cairo";
+  GtkRoot *window = gtk_widget_get_root (GTK_WIDGET (self));
+  GObject *display = G_OBJECT (gtk_widget_get_display (GTK_WIDGET (self)));
+
+  if (window == NULL || g_getenv ("GSK_RENDERER") != NULL ||
+      g_object_get_data (display, key) != NULL)
+    return;
+  g_object_set_data (display, key, name);
+  gtk_widget_realize (GTK_WIDGET (window));
+  g_object_set_data (display, key, NULL);
+}
+
+/**
  * cug_gtk_view_close:
  * @self: a view
  *

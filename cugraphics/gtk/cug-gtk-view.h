@@ -39,6 +39,8 @@ CUG_AVAILABLE_IN_1_2 guint64 cug_gtk_view_get_n_dropped (CugGtkView *self);
 
 /* For GTK's thread. */
 
+CUG_AVAILABLE_IN_1_2 void cug_gtk_view_realize_on_cpu (CugGtkView *self);
+
 CUG_AVAILABLE_IN_1_2 gboolean cug_gtk_view_get_paused (CugGtkView *self);
 CUG_AVAILABLE_IN_1_2 void cug_gtk_view_set_paused (CugGtkView *self, gboolean paused);
 

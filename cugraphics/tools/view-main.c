@@ -93,6 +93,7 @@ static void
 follow_picture (GtkWindow *window)
 {
   gtk_window_set_default_size (window, -1, -1);
+  cug_gtk_view_realize_on_cpu (CUG_GTK_VIEW (gtk_window_get_child (window)));
   gtk_widget_set_visible (GTK_WIDGET (window), TRUE);
 }
 
@@ -145,7 +146,7 @@ show (Viewer *self, const char *argument, int ordinal, GError **error)
   g_autofree char *name = g_filename_display_name (argument);
   g_autofree char *title = g_filename_display_basename (argument);
 
-  if (!is_file && strchr (argument, G_DIR_SEPARATOR) != NULL)
+  if (!has_sender && !is_file && strchr (argument, G_DIR_SEPARATOR) != NULL)
     {
       g_set_error (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _ ("%s is no file. Check the path."),
                    name);
@@ -164,7 +165,7 @@ show (Viewer *self, const char *argument, int ordinal, GError **error)
   if (self->context == NULL)
     return FALSE;
 
-  make_window (self, title);
+  make_window (self, is_file ? title : name);
   if (is_file)
     return (view_is_picture (argument) ? view_picture : view_video) (self, argument, error);
   if (!has_sender)

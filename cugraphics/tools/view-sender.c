@@ -35,6 +35,7 @@ view_sender (Viewer *self, const char *name, GError **error)
   g_signal_connect_object (receiver, "notify::connected", G_CALLBACK (update_title), self->window,
                            G_CONNECT_SWAPPED);
   update_title (self->window, NULL, receiver);
+  cug_gtk_view_realize_on_cpu (self->view);
   gtk_window_present (self->window);
   cug_receiver_receive_async (receiver, NULL, on_received, self);
 

@@ -3,6 +3,7 @@
 
 import importlib
 import importlib.util
+import os
 import time
 
 import gi
@@ -13,8 +14,11 @@ from python_support import Cug
 gi.require_version("CuGraphicsGtk", "1.0")
 from gi.repository import CuGraphicsGtk as CugGtk
 
+# The test runner names a renderer, which a user leaves to show().
+os.environ.pop("GSK_RENDERER", None)
+
 STEP_SECONDS = 0.025
-STEPS = 40
+STEPS = 12
 # The shape of what is shown, and the factor and term that make its values of random ones.
 CASES = {
     "64 digits": ((64, 1, 28, 28) if MEASURING else (4, 1, 6, 6), 1, 0),

@@ -148,6 +148,38 @@ print(viewer.wait(0), isinstance(viewer, cug.gtk.Viewer))
 """
         self.assertEqual(self.run_script(source).stdout, "False True\n")
 
+    def test_window_leaves_the_gpu_alone(self):
+        source = """
+import os, time
+{}
+from gi.repository import GLib, Gtk
+Gtk.init()
+main = GLib.MainContext.default()
+main.acquire()
+
+def tell(window):
+    while not window.get_mapped():
+        main.iteration(False) or time.sleep(0.002)
+    print(window.get_renderer().__gtype__.name)
+
+viewer = cug.show(batch)
+while not (windows := Gtk.Window.list_toplevels()):
+    main.iteration(False)
+tell(windows[0])
+paintable = viewer.paintable
+while not isinstance(windows[0].get_child(), Gtk.Picture):
+    main.iteration(False)
+tell(windows[0])
+(other := Gtk.Window()).present()
+tell(other)
+"""
+        run = self.run_script(source.format("cug.gtk; os.environ.pop('GSK_RENDERER', None)"))
+        of_view, of_paintable, of_other = run.stdout.split()
+        self.assertEqual((of_view, of_paintable), ("GskCairoRenderer", of_other))
+
+        run = self.run_script(source.format("cug.gtk"), GSK_RENDERER="opengl")
+        self.assertEqual(len(set(run.stdout.split())), 1, run.stdout)
+
     def test_exit_at_once(self):
         self.run_script("cug.show(batch)")
 

@@ -11,7 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define N_KILLS 200
+/* On a GPU, each new process takes half a second to start. */
+#define N_KILLS (cug_test_is_fake () || g_getenv ("CUG_TEST_THOROUGH") != NULL ? 200 : 20)
 #define N_KEPT 6
 #define BUFFER_SIZE 1000
 #define PASSED_FD 3

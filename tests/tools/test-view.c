@@ -91,6 +91,17 @@ test_running_sender (void)
 }
 
 static void
+test_name_with_a_slash (void)
+{
+  g_autoptr (CugSender) sender = send ("run 3/camera", RED);
+
+  GSubprocess *process = start ("run 3/camera", NULL);
+  STAGE_WAIT_UNTIL (shows ("run 3/camera", RED));
+  screen_close_window ("run 3/camera");
+  finish (process, 0, "");
+}
+
+static void
 test_later_senders (void)
 {
   GSubprocess *process = start ("later", NULL);
@@ -189,6 +200,7 @@ main (int argc, char **argv)
   cug_test_use_private_runtime_dir ();
   cug_test_init (&argc, &argv);
   g_test_add_func ("/view/running-sender", test_running_sender);
+  g_test_add_func ("/view/name-with-a-slash", test_name_with_a_slash);
   g_test_add_func ("/view/later-senders", test_later_senders);
   g_test_add_func ("/view/wrong-frames", test_wrong_frames);
   g_test_add_func ("/view/pictures", test_pictures);

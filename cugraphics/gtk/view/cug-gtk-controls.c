@@ -64,16 +64,17 @@ new_status_row (CugGtkCanvas *canvas)
 static GtkWidget *
 new_button_row (CugGtkCanvas *canvas)
 {
+  /* Only icons that GTK itself has, since a container or a conda environment may have no theme. */
   static const struct
   {
     GType (*get_type) (void);
     const char *action;
-    const char *icon;
+    const char *icon; /* NULL shows the label */
     const char *label;
   } buttons[] = {
     { gtk_toggle_button_get_type, "view.pause", "media-playback-pause-symbolic", N_ ("Pause") },
-    { gtk_button_get_type, "view.zoom-fit", "zoom-fit-best-symbolic", N_ ("Best Fit") },
-    { gtk_button_get_type, "view.zoom-original", "zoom-original-symbolic", N_ ("Actual Size") },
+    { gtk_button_get_type, "view.zoom-fit", NULL, N_ ("Fit") },
+    { gtk_button_get_type, "view.zoom-original", NULL, N_ ("1:1") },
     { gtk_button_get_type, "view.copy", "edit-copy-symbolic", N_ ("Copy") },
     { gtk_button_get_type, "view.save", "document-save-symbolic", N_ ("Save As…") },
   };
@@ -87,9 +88,12 @@ new_button_row (CugGtkCanvas *canvas)
     {
       const char *label = _ (buttons[i].label);
       GtkWidget *button = g_object_new (buttons[i].get_type (), "action-name", buttons[i].action,
-                                        "icon-name", buttons[i].icon, "tooltip-text", label,
                                         "has-frame", FALSE, "focus-on-click", FALSE, NULL);
 
+      if (buttons[i].icon != NULL)
+        g_object_set (button, "icon-name", buttons[i].icon, "tooltip-text", label, NULL);
+      else
+        gtk_button_set_label (GTK_BUTTON (button), label);
       gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
                                       -1);
       gtk_box_append (GTK_BOX (row), button);

@@ -90,7 +90,10 @@ class Viewer(Closable):
     def _compose_checked(self, sources: Sources, options: dict[str, Any]) -> Picture:
         picture = sources.compose(**options)
         # A check costs a conversion, so a loop pays for it once.
-        if (key := (repr(picture.source), picture.conversion)) != self._checked:
+        source = picture.source
+        is_tensor = isinstance(source, CuGraphics.Tensor)
+        form = (source.get_dtype(), source.get_shape()) if is_tensor else repr(source)
+        if (key := (form, picture.conversion)) != self._checked:
             picture.check(sources.stream)
             self._checked = key
         return picture

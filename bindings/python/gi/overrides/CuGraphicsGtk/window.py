@@ -86,6 +86,8 @@ class Window:
 
     def _reveal(self) -> None:
         if (window := _widgets.get(self)) is not None and not window.get_visible():
+            if self._view is not None:
+                self._view.realize_on_cpu()
             window.present()
             window.get_child().grab_focus()
 
@@ -117,6 +119,10 @@ class Window:
             if min(window.get_default_size()) <= 0:
                 window.set_default_size(size.width, size.height)
             window.set_child(Gtk.Picture(paintable=paintable))
+            # A paintable's frames stay on the GPU, so the window needs GTK's usual renderer.
+            window.set_visible(False)
+            window.unrealize()
+            self._reveal()
 
     def _destroy(self) -> None:
         if self._view is not None:
