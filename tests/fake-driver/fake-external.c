@@ -112,6 +112,8 @@ cuImportExternalMemory (CUexternalMemory *handle, const CUDA_EXTERNAL_MEMORY_HAN
                 INVALID_VALUE);
   g_autoptr (GBytes) file = map_file (wanted->handle.fd);
 
+  if (file == NULL)
+    close (wanted->handle.fd);
   FAKE_REQUIRE (file != NULL, UNKNOWN);
   const size_t offset = find_data (file);
   FAKE_REQUIRE (wanted->size <= g_bytes_get_size (file) - offset, INVALID_VALUE);
