@@ -116,6 +116,21 @@ test_new_size_loses_no_frame (void)
 }
 
 static void
+test_odd_size_goes_to_software (gconstpointer size)
+{
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autofree char *description =
+      g_strdup_printf (THREE_JPEGS ("%s") " ! decodebin", (const char *) size);
+
+  mock_settings = (MockDecoderSettings){ 0 };
+  g_autoptr (CugGstReader) reader =
+      CUG_OK (cug_gst_reader_new_for_pipeline (context, description, 0, NULL, &error));
+  g_autoptr (GPtrArray) frames = video_test_read_all (reader);
+  g_assert_cmpuint (frames->len, ==, 3);
+  g_assert_cmpstr (cug_gst_reader_get_decoder (reader), ==, "jpegdec");
+}
+
+static void
 test_list (void)
 {
   g_auto (GStrv) decoders = CUG_OK (cug_gst_list_decoders (&error));
@@ -150,6 +165,10 @@ main (int argc, char **argv)
   g_test_add_data_func ("/decoders/not-that-of-another-gpu", &other_gpu, test_choice);
   g_test_add_func ("/decoders/pause-before-an-error", test_pause_before_an_error);
   g_test_add_func ("/decoders/new-size-loses-no-frame", test_new_size_loses_no_frame);
+  g_test_add_data_func ("/decoders/odd-width", "width=71,height=64",
+                        test_odd_size_goes_to_software);
+  g_test_add_data_func ("/decoders/odd-height", "width=64,height=71",
+                        test_odd_size_goes_to_software);
   g_test_add_func ("/decoders/list", test_list);
 
   int status = g_test_run ();

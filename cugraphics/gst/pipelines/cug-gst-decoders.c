@@ -61,9 +61,21 @@ cug_gst_list_video_decoders (void)
                       compare_decoders);
 }
 
+static gboolean
+is_odd (GstCaps *caps, const char *field)
+{
+  int value;
+
+  return gst_structure_get_int (gst_caps_get_structure (caps, 0), field, &value) && value % 2 != 0;
+}
+
 gboolean
 cug_gst_nvdec_can_decode (GstCaps *caps, CugDevice *device)
 {
+  /* NVDEC's elements take such a video, but leave out its last column or row. */
+  if (is_odd (caps, "width") || is_odd (caps, "height"))
+    return FALSE;
+
   GList *decoders = cug_gst_list_video_decoders ();
   gboolean can = FALSE;
 
