@@ -22,9 +22,6 @@
 #define CUG_PIXEL_WARP_SIZE 32
 #define CUG_PIXEL_WIDEST_ACCESS 16
 
-/* The bytes that the GPU's caches move at a time. */
-#define CUG_SECTOR_SIZE 32
-
 /* How an element's bits stand for a value. */
 typedef enum
 {

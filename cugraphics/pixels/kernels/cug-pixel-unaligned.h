@@ -27,8 +27,8 @@ assume_side (CugPixelSide side, CugPixelForm form)
   return side;
 }
 
-/* A store that covers only part of a memory sector is slow. So each row's threads move left by as
- * many pixels as put their stores on the sectors' borders. */
+/* A store that covers only part of a memory sector is slow. So a row's threads move left until each
+ * warp's first pixel has an address that is a multiple of the warp's size in pixels. */
 CUG_PIXEL_FUNC int
 count_leading_pixels (const CugPixelSide *target, int y)
 {
@@ -38,8 +38,8 @@ count_leading_pixels (const CugPixelSide *target, int y)
   if (target->place != CUG_PLACE_MEMORY)
     return 0;
 
-  /* 11 is the inverse of 3, modulo the sector's size. */
-  return (int) (pixel_size == 3 ? row * 11 % CUG_SECTOR_SIZE : row % CUG_SECTOR_SIZE / pixel_size);
+  /* Modulo 32, multiplying by 11 divides by 3. */
+  return (int) ((pixel_size == 3 ? row * 11 : row / pixel_size) % CUG_PIXEL_WARP_SIZE);
 }
 
 CUG_PIXEL_FUNC CugPatch
@@ -56,7 +56,7 @@ get_row_patch (CugThread thread, const CugPixelSide *target, int width, int y)
   return patch;
 }
 
-/* With a target in memory, a block is a warp wide, and the grid has CUG_SECTOR_SIZE spare columns. */
+/* With a target in memory, a block is a warp wide, and the grid has as many spare columns. */
 CUG_PIXEL_FUNC void
 convert_unaligned (CugThread thread, const CugPixelParams *params, CugPixelVariant variant)
 {

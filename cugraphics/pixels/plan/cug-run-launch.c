@@ -249,7 +249,7 @@ cug_run_launch (CugWork *work, CugPixelYuvParams *yuv_params, GError **error)
       kernel = find_variant (params, TRUE);
       n_columns =
           cug_divide_up (params->width +
-                             (params->target.place == CUG_PLACE_MEMORY ? CUG_SECTOR_SIZE : 0),
+                             (params->target.place == CUG_PLACE_MEMORY ? CUG_PIXEL_WARP_SIZE : 0),
                          CUG_PIXEL_RUN);
     }
   else
