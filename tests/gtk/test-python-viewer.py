@@ -2,6 +2,7 @@
 """show() in windows. Most tests own the main context, so that they may look at the widgets."""
 
 import time
+import uuid
 
 import gi
 import numpy
@@ -80,6 +81,33 @@ class InMainLoop(python_support.Case):
         self.assertFalse(viewer.update(RGB // 2))
         self.assert_same(written_by(viewer.save), RGB)
         self.assertRaises(cug.NotSupportedError, viewer.wait)
+
+    def test_saves_what_only_the_view_has(self):
+        viewer, window = self.show(RGB)
+        for source in (HOLES, noise(30, 40, 4), noise(5, 6, 10), noise(3, 30, 4, 3)):
+            tensor = cug.Tensor.from_object(source)
+            self.assertTrue(viewer.update(tensor))
+            tensor.to_buffer().fill(0)
+            self.assert_same(written_by(viewer.save), saved(source))
+        window.close()
+        wait_until(lambda: find_window("test") is None)
+        self.assert_same(written_by(viewer.save), saved(source))
+
+    def test_saves_the_latest_picture_while_paused(self):
+        viewer, window = self.show(RGB)
+        viewer.update(RGB // 2)
+        wait_until(lambda: window.get_child().get_n_shown() >= 1)
+        window.get_child().set_paused(True)
+        viewer.update(RGB // 3)
+        self.assert_same(written_by(viewer.save), RGB // 3)
+
+    def test_publishes_values_from_an_open_window(self):
+        viewer, _window = self.show(RGB)
+        viewer.update(RGB)
+        # Wayland's socket is in the runtime folder, so this test cannot have a private one.
+        cug.show(RAMP, "test", publish=(name := f"test {uuid.uuid4()}"))
+        with cug.Receiver(self.context, name) as receiver, receiver.receive(timeout=60) as frame:
+            self.assert_same(frame.numpy(), RAMP)
 
     def test_paintable_takes_the_window_over(self):
         viewer, window = self.show(RGB)

@@ -39,6 +39,7 @@ class Viewer(Closable):
         self.title = title
         self._paintable = paintable
         self._options: dict[str, Any] = {}
+        # None while the window's view has the only copy.
         self._latest: Picture | None = None
         self._checked: object = None
         # A Window, an InlineOutput, or None where there is no display.
@@ -53,13 +54,15 @@ class Viewer(Closable):
         """
         return self._update(source, self._options, options)
 
-    def _update(self, source: ArrayLike, earlier: dict[str, Any], given: dict[str, Any]) -> bool:
+    def _update(
+        self, source: ArrayLike, earlier: dict[str, Any], given: dict[str, Any], copies: bool = False
+    ) -> bool:
         if self.is_closed():
             return False
         try:
             sources = Sources(source, given.pop("stream", None), self._paintable or self._sender)
             picture, options = self._compose(sources, earlier, given)
-            self._present(picture.copy(sources.stream), sources.stream)
+            self._present(picture, sources.stream, copies)
         except GLib.Error:
             if self.is_closed():
                 return False
@@ -98,12 +101,16 @@ class Viewer(Closable):
             self._checked = key
         return picture
 
-    def _present(self, picture: Picture, stream: CuGraphics.Stream | None) -> None:
-        self._latest = picture
+    def _present(self, picture: Picture, stream: CuGraphics.Stream | None, copies: bool) -> None:
+        """A second copy beside the view's would double what a training loop pays for a window."""
+        if not copies and hasattr(self._output, "keep") and self._output.keep(picture, stream):
+            self._latest = None
+        else:
+            self._latest = picture = picture.copy(stream)
+            if self._output is not None:
+                self._output.present(picture, stream)
         if self._paintable is not None:
             self._paintable.present(picture.source, grid.arrange(*picture), stream)
-        if self._output is not None:
-            self._output.present(picture, stream)
         if (sender := self._sender) is not None:
             publishing.publish(sender, picture, stream)
 
@@ -134,9 +141,11 @@ class Viewer(Closable):
         saving.write(self._get_latest(), path)
 
     def _get_latest(self) -> Picture:
-        if self._latest is None:
+        if (latest := self._latest) is not None:
+            return latest
+        if self._output is None:
             raise invalid(_("The viewer has no picture yet. Call update() first."))
-        return self._latest
+        return self._output.read_kept()
 
     @property
     def paintable(self) -> Any:
@@ -235,7 +244,8 @@ def show_in_viewer(
 ) -> Viewer:
     with _lock:
         viewer = _find_viewer(title)
-        if viewer is not None and viewer._update(source, {}, options.copy()):
+        is_new_name = publish is not None and _publishers.get(publish) is not viewer
+        if viewer is not None and viewer._update(source, {}, options.copy(), is_new_name):
             if publish is not None:
                 viewer._publish(publish)
             return viewer

@@ -7,9 +7,11 @@ import atexit
 import logging
 import os
 import threading
+import weakref
 
 from gi.repository import CuGraphics, CuGraphicsGtk, Gdk, GLib, Gtk
 
+from ..CuGraphics.conversion import Conversion
 from ..CuGraphics.errors import _, unsupported
 from ..CuGraphics.pictures import Picture
 
@@ -19,6 +21,7 @@ _FIRST_SIZE_PATIENCE = 250
 # Only GTK's thread touches the widgets, so no collection on another thread can finalize one.
 _widgets: dict[Window, Gtk.Window] = {}
 _open: dict[Window, CuGraphics.Viewer] = {}
+_all: weakref.WeakSet[Window] = weakref.WeakSet()
 
 
 def _close_viewer(window: Gtk.Window, viewer: CuGraphics.Viewer) -> bool:
@@ -35,9 +38,14 @@ class Window:
         self._view: CuGraphicsGtk.View | None = None
         # The latest picture, until GTK's thread has made the view.
         self._early: Picture | None = picture
+        # The view that keep() gave a picture to, and its context. It outlives the window.
+        self._keeper: tuple[CuGraphicsGtk.View, CuGraphics.Context] | None = None
+        self._handlers: list[int] = []
+        self._is_paused = False
         self._is_fitting = False
         self._has_closed = threading.Event()
         _open[self] = viewer
+        _all.add(self)
         GLib.idle_add(self._create, viewer)
 
     def present(self, picture: Picture, stream: CuGraphics.Stream | None) -> None:
@@ -47,6 +55,26 @@ class Window:
                 self._early = picture
         if view is not None:
             view.present(*picture, stream)
+
+    def keep(self, picture: Picture, stream: CuGraphics.Stream | None) -> bool:
+        """Shows the picture only if the view's copy of it can serve read_kept()."""
+        with self._lock:
+            view = self._view
+        if view is None or self._is_paused:
+            return False
+        view.present(*picture, stream)
+        self._keeper = view, picture.source.get_context()
+        return True
+
+    def read_kept(self) -> Picture:
+        assert self._keeper is not None
+        view, context = self._keeper
+        rgba = CuGraphicsGtk.texture_to_tensor(context, view.to_texture())
+        return Picture(rgba, Conversion(layout="hwc"))
+
+    def close_keeper(self) -> None:
+        if self._keeper is not None:
+            self._keeper[0].close()
 
     def show_paintable(self, paintable: CuGraphicsGtk.Paintable) -> None:
         GLib.idle_add(self._replace_view, paintable)
@@ -63,8 +91,9 @@ class Window:
         view = CuGraphicsGtk.View()
         window = _widgets[self] = Gtk.Window(title=viewer.title, child=view)
         window.connect("close-request", _close_viewer, viewer)
+        self._handlers = [view.connect("notify::paused", self._note_pause)]
         for side in ("width", "height"):
-            view.connect(f"notify::picture-{side}", self._follow_picture)
+            self._handlers.append(view.connect(f"notify::picture-{side}", self._follow_picture))
             window.connect(f"notify::default-{side}", self._fit_once_more)
         keys = Gtk.ShortcutController()
         trigger = Gtk.ShortcutTrigger.parse_string("<Control>w")
@@ -83,6 +112,9 @@ class Window:
             message = _("A picture could not be shown: %s")
             logging.getLogger("cugraphics").warning(message, error.message)
         GLib.timeout_add(_FIRST_SIZE_PATIENCE, self._reveal)
+
+    def _note_pause(self, view: CuGraphicsGtk.View, _property: object) -> None:
+        self._is_paused = view.get_paused()
 
     def _reveal(self) -> None:
         if (window := _widgets.get(self)) is not None and not window.get_visible():
@@ -109,7 +141,9 @@ class Window:
 
     def _drop_view(self) -> None:
         with self._lock:
-            self._view = None
+            view, self._view = self._view, None
+        while view is not None and self._handlers:
+            view.disconnect(self._handlers.pop())
 
     def _replace_view(self, paintable: CuGraphicsGtk.Paintable) -> None:
         self._drop_view()
@@ -125,8 +159,6 @@ class Window:
             self._reveal()
 
     def _destroy(self) -> None:
-        if self._view is not None:
-            self._view.close()
         self._drop_view()
         if (window := _widgets.pop(self, None)) is not None:
             window.set_child(None)
@@ -151,6 +183,9 @@ class _GtkThread(threading.Thread):
             return
         for viewer in list(_open.values()):
             viewer.close()
+        # A view's thread must not use CUDA while the process ends.
+        for window in list(_all):
+            window.close_keeper()
         # After the closes and the releases that they queue.
         GLib.idle_add(self._loop.quit, priority=GLib.PRIORITY_LOW)
         self.join(timeout=5)
