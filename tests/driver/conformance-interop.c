@@ -361,12 +361,17 @@ test_old_storage (void)
 }
 
 static void
-assert_changes_give (GLenum expected)
+assert_levels_give (GLenum expected)
 {
   glTexParameteri (GL_TEXTURE_2D, GL_TEXTURE_BASE_LEVEL, 0);
   g_assert_cmphex (glGetError (), ==, expected);
   glTexParameteri (GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, 1000);
   g_assert_cmphex (glGetError (), ==, expected);
+}
+
+static void
+assert_new_storage_gives (GLenum expected)
+{
   glTexImage2D (GL_TEXTURE_2D, 0, GL_RGBA8, 2 * SIDE, SIDE, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
   g_assert_cmphex (glGetError (), ==, expected);
   glTexStorage2D (GL_TEXTURE_2D, 1, GL_RGBA8, 2 * SIDE, SIDE);
@@ -378,17 +383,19 @@ test_registered_texture (void)
 {
   BEGIN (CORE);
   CUgraphicsResource resource = register_image (new_texture (1), GL_TEXTURE_2D);
-  GLint width = 0;
 
-  assert_changes_give (GL_INVALID_OPERATION);
+  assert_levels_give (GL_INVALID_OPERATION);
   glTexParameteri (GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-  glGetTexLevelParameteriv (GL_TEXTURE_2D, 0, GL_TEXTURE_WIDTH, &width);
   g_assert_cmphex (glGetError (), ==, GL_NO_ERROR);
-  g_assert_cmpint (width, ==, SIDE);
   g_assert_cmpint (exchange_byte (resource, 2), ==, 1);
-
   CU (GraphicsUnregisterResource, resource);
-  assert_changes_give (GL_NO_ERROR);
+  assert_levels_give (GL_NO_ERROR);
+  assert_new_storage_gives (GL_NO_ERROR);
+
+  /* This refusal leaves NVIDIA's texture with a width of 0, so it gets one of its own. */
+  resource = register_image (new_texture (1), GL_TEXTURE_2D);
+  assert_new_storage_gives (GL_INVALID_OPERATION);
+  CU (GraphicsUnregisterResource, resource);
 }
 
 static void

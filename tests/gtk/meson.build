@@ -36,7 +36,9 @@ c_tests += window_test + {'name': 'gl-choice', 'variants': {'staged': staged}}
 c_tests += window_test + {'name': 'gl-area', 'variants': {'staged': staged}}
 
 view_test = window_test + {'sources': files('view-stage.c')}
-c_tests += view_test + {'name': 'view', 'alone': true}
+# Each gate holds up one of the GPU's queues, and a GPU has eight unless it is told otherwise.
+c_tests += view_test + {'name': 'view', 'alone': true,
+                        'env': window_env + {'CUDA_DEVICE_MAX_CONNECTIONS': '32'}}
 if xtest_dep.found()
   c_tests += view_test + {'name': 'view-input', 'alone': true}
 endif
