@@ -32,7 +32,7 @@ typedef struct
 } ReadSource;
 
 static gboolean
-begin_read (Read *read, CugGstReader *reader, GCancellable *cancellable, GError **error)
+occupy (Read *read, CugGstReader *reader, GCancellable *cancellable, GError **error)
 {
   g_autoptr (CugGstDecoding) decoding = cug_gst_reader_acquire (reader, error);
 
@@ -42,6 +42,15 @@ begin_read (Read *read, CugGstReader *reader, GCancellable *cancellable, GError 
     return CUG_GST_FAIL (error, CUG_ERROR, BUSY,
                          _ ("The reader is in another read or seek. Wait for its result first."));
   *read = (Read){ reader, g_steal_pointer (&decoding), cug_gst_wait_begin (cancellable) };
+  return TRUE;
+}
+
+static gboolean
+begin_read (Read *read, CugGstReader *reader, GCancellable *cancellable, GError **error)
+{
+  if (!occupy (read, reader, cancellable, error))
+    return FALSE;
+  reader->n_calls++;
   return TRUE;
 }
 
@@ -328,6 +337,8 @@ cug_gst_reader_read_async (CugGstReader *self,
       return;
     }
 
+  g_task_set_task_data (task, GUINT_TO_POINTER (self->n_calls), NULL);
+
   g_autoptr (GSource) source = g_source_new (&functions, sizeof (ReadSource));
   ReadSource *state = (ReadSource *) source;
   state->task = g_object_ref (task);
@@ -350,6 +361,7 @@ cug_gst_reader_read_async (CugGstReader *self,
  * @error: return location for an error
  *
  * Finishes [method@CuGraphicsGst.Reader.read_async]. Until this call, the frame stays the next to be read.
+ * If another read or a seek has begun meanwhile, that one has its place, and this fails with `BUSY`.
  *
  * Returns: (transfer full) (nullable): the frame, or %NULL with no error at the end of the video
  *
@@ -364,8 +376,14 @@ cug_gst_reader_read_finish (CugGstReader *self, GAsyncResult *result, GError **e
       !g_async_result_is_tagged (result, cug_gst_reader_read_async))
     return CUG_GST_FAIL_NULL (error, CUG_ERROR, INVALID_ARGUMENT,
                               _ ("This result is not of a read on this reader."));
-  return g_task_propagate_boolean (G_TASK (result), error) ? cug_gst_reader_read (self, NULL, error)
-                                                           : NULL;
+  g_auto (Read) read = { 0 };
+  if (!g_task_propagate_boolean (G_TASK (result), error) || !occupy (&read, self, NULL, error))
+    return NULL;
+  if (self->n_calls != GPOINTER_TO_UINT (g_task_get_task_data (G_TASK (result))))
+    return CUG_GST_FAIL_NULL (error, CUG_ERROR, BUSY,
+                              _ ("A later read or seek has taken this read's place. Finish each "
+                                 "read before the next begins."));
+  return wait_for_sample (&read, error) == CUG_GST_STEP_SAMPLE ? deliver (&read, error) : NULL;
 }
 
 /**

@@ -25,6 +25,7 @@ struct _CugGstReader
   CugGstSource source;
   int pid;
   int is_busy;   /* atomic; a read or a seek is under way */
+  guint n_calls; /* of reads and seeks that have begun; the busy thread's */
   GstCaps *caps; /* of the last sample; the busy thread's */
 
   GMutex lock;

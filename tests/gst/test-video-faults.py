@@ -194,6 +194,21 @@ class Reading(video_support.VideoCase):
 
         self.assertEqual(asyncio.run(cancel_late(self.open(pipeline=pattern(8, 8, 3)))), [0, 1, 2])
 
+    def test_a_later_read_takes_the_place_of_an_unfinished_one(self):
+        async def overlap(reader):
+            first = reader.read_async()
+            while True:
+                second = reader.read_async()
+                with contextlib.suppress(cug.BusyError):
+                    frame = await second
+                    break
+            for _ in range(2):
+                with self.assertRaisesRegex(cug.BusyError, "taken this read's place"):
+                    await first
+            return [round(each.timestamp * 30) for each in (frame, *reader)]
+
+        self.assertEqual(asyncio.run(overlap(self.open(pipeline=pattern(8, 8, 3)))), [0, 1, 2])
+
     def test_exit_and_fork_with_a_reader_alive(self):
         output = self.assert_silent(
             """

@@ -4,7 +4,6 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import os
 import sys
 import threading
@@ -124,6 +123,18 @@ def _settle(future: Future[Any], get_result: Callable[[], Any]) -> None:
             future.set_result(result)
 
 
+def _once(finish: Callable[[Gio.AsyncResult], Any]) -> Callable[[Gio.AsyncResult], Any]:
+    """A call can be finished only once, so a second await gets the same result or exception."""
+    outcome: Future[Any] = Future()
+
+    def claim(result: Gio.AsyncResult) -> Any:
+        if not outcome.done():
+            _settle(outcome, lambda: finish(result))
+        return outcome.result()
+
+    return claim
+
+
 def call(
     start: Callable[..., None],
     finish: Callable[[Gio.AsyncResult], Any],
@@ -165,7 +176,7 @@ def call(
         end()
         raise
     future.add_done_callback(lambda _: own.cancel())
-    return _Pending(future, functools.cache(finish) if consumes else None)
+    return _Pending(future, _once(finish) if consumes else None)
 
 
 class _Stepping(threading.local):
