@@ -27,7 +27,7 @@ cugraphics_tool = executable(
   '..' / 'cug-i18n.c',
   egl_sources,
   c_args: ['-DG_LOG_DOMAIN="cugraphics"', '-DHAVE_GLX=@0@'.format(tool_has_glx.to_int())],
-  dependencies: [cugraphics_dep, epoxy_dep, gmodule_dep, pixbuf_dep, tool_x11_dep],
+  dependencies: [cugraphics_dep, epoxy_dep, gmodule_dep, pixbuf_dep, tool_x11_dep, dependency('dl')],
   install: install_tools,
 )
 

@@ -3,7 +3,7 @@
 #include "tool-json.h"
 #include "tool-probe.h"
 
-#include <gmodule.h>
+#include <dlfcn.h>
 
 #define VIDEO_LIBRARY "libcugraphics-gst-1.0.so.0"
 
@@ -137,14 +137,11 @@ describe_gl (void)
 }
 
 static void
-add_codecs (GVariantBuilder *video, GModule *module, const char *key)
+add_codecs (GVariantBuilder *video, void *library, const char *key)
 {
   g_autofree char *symbol = g_strconcat ("cug_gst_list_", key, NULL);
   g_autoptr (GError) error = NULL;
-  char **(*list) (GError **) = NULL;
-
-  g_module_symbol (module, symbol, (gpointer *) &list);
-
+  char **(*list) (GError **) = dlsym (library, symbol);
   g_auto (GStrv) names = list != NULL ? list (&error) : NULL;
   if (names != NULL)
     g_variant_builder_add (video, "{sv}", key,
@@ -157,16 +154,17 @@ add_codecs (GVariantBuilder *video, GModule *module, const char *key)
 static GVariant *
 describe_video (void)
 {
-  GModule *module = g_module_open (VIDEO_LIBRARY, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL);
+  /* g_module_open() would not search this program's own library path, as a wheel needs. */
+  void *library = dlopen (VIDEO_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
   GVariantBuilder video;
 
   g_variant_builder_init (&video, G_VARIANT_TYPE_VARDICT);
-  if (module == NULL)
-    tool_add_text (&video, "error", g_module_error ());
+  if (library == NULL)
+    tool_add_text (&video, "error", dlerror ());
   else
     {
-      add_codecs (&video, module, "decoders");
-      add_codecs (&video, module, "encoders");
+      add_codecs (&video, library, "decoders");
+      add_codecs (&video, library, "encoders");
     }
   return g_variant_builder_end (&video);
 }
