@@ -62,10 +62,16 @@ test_refused_descriptor (void)
                                                        .handle.fd =
                                                            open ("/dev/null", O_RDWR | O_CLOEXEC),
                                                        .size = SIZE };
+  const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC as_semaphore = {
+    CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD, .handle.fd = open ("/dev/null", O_RDWR | O_CLOEXEC)
+  };
   CUexternalMemory memory;
+  CUexternalSemaphore semaphore;
 
   GIVES (UNKNOWN, ImportExternalMemory, &memory, &as_memory);
   g_assert_cmpint (fcntl (as_memory.handle.fd, F_GETFD), ==, -1);
+  GIVES (UNKNOWN, ImportExternalSemaphore, &semaphore, &as_semaphore);
+  g_assert_no_errno (close (as_semaphore.handle.fd));
 }
 
 static void
@@ -136,7 +142,7 @@ void
 conformance_add_external_tests (void)
 {
   conformance_add ("/external/duplicates-share-memory", test_duplicates_share_memory);
-  conformance_add ("/external/refused-descriptor-is-closed", test_refused_descriptor);
+  conformance_add ("/external/refused-descriptor", test_refused_descriptor);
   conformance_add ("/external/image-allows-surface", test_image_allows_surface);
   conformance_add ("/external/semaphores-order-streams", test_semaphores_order_streams);
 }
