@@ -559,8 +559,8 @@ cug_gtk_view_present_frame (CugGtkView *self,
  *
  * Gives the whole of the latest frame in the view's colours and at its own size, from any thread.
  *
- * It waits for that frame. A paused view gives the frame that it shows. Before the first frame,
- * this is `NOT_MAPPED`.
+ * It waits for that frame, which a paused view does not show yet. Before the first frame, this is
+ * `NOT_MAPPED`.
  *
  * Returns: (transfer full): a texture in host memory
  *

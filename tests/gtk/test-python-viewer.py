@@ -95,10 +95,10 @@ class InMainLoop(python_support.Case):
 
     def test_saves_the_latest_picture_while_paused(self):
         viewer, window = self.show(RGB)
+        wait_until(lambda: window.get_child().get_n_shown() == 1)
         viewer.update(RGB // 2)
-        wait_until(lambda: window.get_child().get_n_shown() >= 1)
-        window.get_child().set_paused(True)
         viewer.update(RGB // 3)
+        window.get_child().set_paused(True)
         self.assert_same(written_by(viewer.save), RGB // 3)
 
     def test_publishes_values_from_an_open_window(self):
@@ -207,6 +207,19 @@ tell(other)
 
         run = self.run_script(source.format("cug.gtk"), GSK_RENDERER="opengl")
         self.assertEqual(len(set(run.stdout.split())), 1, run.stdout)
+
+    def test_save_at_exit(self):
+        source = """
+import atexit, tempfile, time, os
+folder = tempfile.TemporaryDirectory()
+atexit.register(lambda: (viewer.save(f"{folder.name}/last.png"), print(*os.listdir(folder.name))))
+viewer = cug.show(batch)
+while viewer._output._view is None:
+    time.sleep(0.01)
+for _ in range(20):
+    viewer.update(batch)
+"""
+        self.assertEqual(self.run_script(source).stdout, "last.png\n")
 
     def test_exit_at_once(self):
         self.run_script("cug.show(batch)")

@@ -153,7 +153,7 @@ test_pause (void)
   expect_centre (self, 0xff0000);
 
   g_autoptr (GdkTexture) texture = CUG_OK (cug_gtk_view_to_texture (self->view, &error));
-  g_assert_cmphex (view_texture_get_pixel (texture, 0, 0), ==, 0xffff0000);
+  g_assert_cmphex (view_texture_get_pixel (texture, 0, 0), ==, 0xff0000ff);
 
   cug_gtk_view_set_paused (self->view, FALSE);
   expect_centre (self, 0x0000ff);

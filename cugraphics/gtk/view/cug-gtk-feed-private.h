@@ -55,8 +55,8 @@ gboolean cug_gtk_feed_is_closed (CugGtkFeed *self);
 /* A closed feed drops the still. */
 void cug_gtk_feed_push (CugGtkFeed *self, CugGtkStill *still);
 
-/* The still that was painted last; or, with @is_latest and unless the view is paused, the one that
- * was pushed last, finished or not. NULL if there is none. */
+/* The still that was painted last; or, with @is_latest, the one that was pushed last,
+ * finished or not. NULL if there is none. */
 CugGtkStill *cug_gtk_feed_dup_still (CugGtkFeed *self, gboolean is_latest);
 
 void cug_gtk_feed_request (CugGtkFeed *self, const CugGtkRequest *request);

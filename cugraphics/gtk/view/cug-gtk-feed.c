@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <cugraphics/gtk/view/cug-gtk-feed-private.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 /* A training loop may queue many steps ahead of the GPU, and each is to be shown in its turn. Past
  * these bounds, a new still replaces the last one in the queue. */
@@ -11,6 +13,9 @@
 /* The thread polls: the driver's waits spin, and a stream callback would hold up the producer's
  * stream until it has run. */
 #define POLL_INTERVAL G_TIME_SPAN_MILLISECOND
+
+/* It goes on polling for this long after a still, because waking it would cost the producer time. */
+#define WAKEFUL_TIME (100 * G_TIME_SPAN_MILLISECOND)
 
 struct _CugGtkFeed
 {
@@ -23,6 +28,8 @@ struct _CugGtkFeed
   GQueue queued; /* of stills that are not known to be finished, oldest first */
   gsize queued_bytes;
   guint64 n_pushed;
+  gint64 pushed_at;
+  gboolean is_asleep; /* the thread, with no time-out */
   CugGtkStill *newest;  /* that is finished */
   CugGtkStill *painted; /* last */
   guint64 drawn_serial;
@@ -30,6 +37,10 @@ struct _CugGtkFeed
   gboolean has_new_request;
   CugGtkPainting *painting; /* that has not been taken */
 };
+
+static GMutex feeds_lock;
+static GSList *feeds;
+static pid_t feeding_process;
 
 /* The thread's own. */
 typedef struct
@@ -200,10 +211,14 @@ take_job (CugGtkFeed *self, CugGtkRequest *request)
     }
   else if (!self->has_new_request || self->painted == NULL)
     {
-      if (self->queued.length > 0)
-        g_cond_wait_until (&self->changed, &self->lock, g_get_monotonic_time () + POLL_INTERVAL);
+      const gint64 now = g_get_monotonic_time ();
+
+      self->is_asleep = self->queued.length == 0 && now > self->pushed_at + WAKEFUL_TIME;
+      if (!self->is_asleep)
+        g_cond_wait_until (&self->changed, &self->lock, now + POLL_INTERVAL);
       else if (!cug_gtk_feed_is_closed (self))
         g_cond_wait (&self->changed, &self->lock);
+      self->is_asleep = FALSE;
       return NULL;
     }
 
@@ -265,6 +280,10 @@ cug_gtk_feed_new (GSourceFunc func, gpointer data)
   g_source_set_priority (self->source, GDK_PRIORITY_REDRAW);
   g_source_set_callback (self->source, func, data, NULL);
   g_source_attach (self->source, NULL);
+
+  g_mutex_lock (&feeds_lock);
+  feeds = g_slist_prepend (feeds, self);
+  g_mutex_unlock (&feeds_lock);
   return self;
 }
 
@@ -301,6 +320,10 @@ void
 cug_gtk_feed_free (CugGtkFeed *self)
 {
   cug_gtk_feed_close (self);
+  g_mutex_lock (&feeds_lock);
+  feeds = g_slist_remove (feeds, self);
+  g_mutex_unlock (&feeds_lock);
+
   g_source_destroy (self->source);
   g_source_unref (self->source);
   g_clear_pointer (&self->painting, cug_gtk_painting_unref);
@@ -309,9 +332,36 @@ cug_gtk_feed_free (CugGtkFeed *self)
   g_free (self);
 }
 
+static void
+close_all (void)
+{
+  if (getpid () != feeding_process)
+    return;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feeds_lock);
+  for (GSList *each = feeds; each != NULL; each = each->next)
+    cug_gtk_feed_close (each->data);
+}
+
+/* The threads must not use CUDA while it shuts down. It has started before there is a still, so this
+ * handler runs before the driver's and the library's. */
+static void
+arrange_close_at_exit (void)
+{
+  static gsize is_arranged;
+
+  if (!g_once_init_enter (&is_arranged))
+    return;
+  feeding_process = getpid ();
+  g_warn_if_fail (atexit (close_all) == 0);
+  g_once_init_leave (&is_arranged, TRUE);
+}
+
 void
 cug_gtk_feed_push (CugGtkFeed *self, CugGtkStill *still)
 {
+  arrange_close_at_exit ();
+
   const gsize size = cug_tensor_get_n_bytes (still->copy);
   g_autoptr (CugGtkStill) replaced = NULL;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
@@ -325,11 +375,11 @@ cug_gtk_feed_push (CugGtkFeed *self, CugGtkStill *still)
   still->serial = ++self->n_pushed;
   g_queue_push_tail (&self->queued, cug_gtk_still_ref (still));
   self->queued_bytes += size;
+  self->pushed_at = g_get_monotonic_time ();
 
-  /* With more in the queue, the thread is polling already. */
   if (self->thread == NULL)
     self->thread = g_thread_new ("cugraphics-view", run, self);
-  else if (self->queued.length == 1)
+  else if (self->is_asleep)
     g_cond_signal (&self->changed);
 }
 
@@ -338,7 +388,7 @@ cug_gtk_feed_dup_still (CugGtkFeed *self, gboolean is_latest)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  if (self->painted != NULL && (!is_latest || self->request.is_paused))
+  if (self->painted != NULL && !is_latest)
     return cug_gtk_still_ref (self->painted);
   return ref_or_null (self->queued.length > 0 ? g_queue_peek_tail (&self->queued) : self->newest);
 }

@@ -61,14 +61,28 @@ class Viewer(Closable):
             return False
         try:
             sources = Sources(source, given.pop("stream", None), self._paintable or self._sender)
-            picture, options = self._compose(sources, earlier, given)
-            self._present(picture, sources.stream, copies)
+            options = earlier | given
+            if copies or (picture := self._leave_with_window(sources, options)) is None:
+                picture, options = self._compose(sources, earlier, given)
+                self._latest = picture = picture.copy(sources.stream)
+                if self._output is not None:
+                    self._output.present(picture, sources.stream)
+            self._pass_on(picture, sources.stream)
         except GLib.Error:
             if self.is_closed():
                 return False
             raise
         self._options = {name: each for name, each in options.items() if each is not None}
         return True
+
+    def _leave_with_window(self, sources: Sources, options: dict[str, Any]) -> Picture | None:
+        """A view checks and copies a picture itself, and a training loop should pay only once."""
+        if hasattr(self._output, "keep"):
+            with contextlib.suppress(CuGraphics.InvalidArgumentError):
+                if self._output.keep(picture := sources.compose(**options), sources.stream):
+                    self._latest = None
+                    return picture
+        return None
 
     def _compose(
         self, sources: Sources, earlier: dict[str, Any], given: dict[str, Any]
@@ -93,22 +107,12 @@ class Viewer(Closable):
     def _compose_checked(self, sources: Sources, options: dict[str, Any]) -> Picture:
         picture = sources.compose(**options)
         # A check costs a conversion, so a loop pays for it once.
-        source = picture.source
-        is_tensor = isinstance(source, CuGraphics.Tensor)
-        form = (source.get_dtype(), source.get_shape()) if is_tensor else repr(source)
-        if (key := (form, picture.conversion)) != self._checked:
+        if (key := (repr(picture.source), picture.conversion)) != self._checked:
             picture.check(sources.stream)
             self._checked = key
         return picture
 
-    def _present(self, picture: Picture, stream: CuGraphics.Stream | None, copies: bool) -> None:
-        """A second copy beside the view's would double what a training loop pays for a window."""
-        if not copies and hasattr(self._output, "keep") and self._output.keep(picture, stream):
-            self._latest = None
-        else:
-            self._latest = picture = picture.copy(stream)
-            if self._output is not None:
-                self._output.present(picture, stream)
+    def _pass_on(self, picture: Picture, stream: CuGraphics.Stream | None) -> None:
         if self._paintable is not None:
             self._paintable.present(picture.source, grid.arrange(*picture), stream)
         if (sender := self._sender) is not None:

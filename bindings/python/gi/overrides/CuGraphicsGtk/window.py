@@ -7,7 +7,7 @@ import atexit
 import logging
 import os
 import threading
-import weakref
+from typing import Any
 
 from gi.repository import CuGraphics, CuGraphicsGtk, Gdk, GLib, Gtk
 
@@ -21,7 +21,6 @@ _FIRST_SIZE_PATIENCE = 250
 # Only GTK's thread touches the widgets, so no collection on another thread can finalize one.
 _widgets: dict[Window, Gtk.Window] = {}
 _open: dict[Window, CuGraphics.Viewer] = {}
-_all: weakref.WeakSet[Window] = weakref.WeakSet()
 
 
 def _close_viewer(window: Gtk.Window, viewer: CuGraphics.Viewer) -> bool:
@@ -41,11 +40,9 @@ class Window:
         # The view that keep() gave a picture to, and its context. It outlives the window.
         self._keeper: tuple[CuGraphicsGtk.View, CuGraphics.Context] | None = None
         self._handlers: list[int] = []
-        self._is_paused = False
         self._is_fitting = False
         self._has_closed = threading.Event()
         _open[self] = viewer
-        _all.add(self)
         GLib.idle_add(self._create, viewer)
 
     def present(self, picture: Picture, stream: CuGraphics.Stream | None) -> None:
@@ -57,12 +54,15 @@ class Window:
             view.present(*picture, stream)
 
     def keep(self, picture: Picture, stream: CuGraphics.Stream | None) -> bool:
-        """Shows the picture only if the view's copy of it can serve read_kept()."""
+        """Shows the picture, and keeps it for read_kept(). False if there is no view."""
         with self._lock:
             view = self._view
-        if view is None or self._is_paused:
+        if view is None:
             return False
-        view.present(*picture, stream)
+        # The override would only work out the arguments again.
+        base: Any = super(CuGraphicsGtk.View, view)
+        is_tensor = isinstance(picture.source, CuGraphics.Tensor)
+        (base.present if is_tensor else base.present_frame)(*picture, stream)
         self._keeper = view, picture.source.get_context()
         return True
 
@@ -71,10 +71,6 @@ class Window:
         view, context = self._keeper
         rgba = CuGraphicsGtk.texture_to_tensor(context, view.to_texture())
         return Picture(rgba, Conversion(layout="hwc"))
-
-    def close_keeper(self) -> None:
-        if self._keeper is not None:
-            self._keeper[0].close()
 
     def show_paintable(self, paintable: CuGraphicsGtk.Paintable) -> None:
         GLib.idle_add(self._replace_view, paintable)
@@ -91,7 +87,6 @@ class Window:
         view = CuGraphicsGtk.View()
         window = _widgets[self] = Gtk.Window(title=viewer.title, child=view)
         window.connect("close-request", _close_viewer, viewer)
-        self._handlers = [view.connect("notify::paused", self._note_pause)]
         for side in ("width", "height"):
             self._handlers.append(view.connect(f"notify::picture-{side}", self._follow_picture))
             window.connect(f"notify::default-{side}", self._fit_once_more)
@@ -112,9 +107,6 @@ class Window:
             message = _("A picture could not be shown: %s")
             logging.getLogger("cugraphics").warning(message, error.message)
         GLib.timeout_add(_FIRST_SIZE_PATIENCE, self._reveal)
-
-    def _note_pause(self, view: CuGraphicsGtk.View, _property: object) -> None:
-        self._is_paused = view.get_paused()
 
     def _reveal(self) -> None:
         if (window := _widgets.get(self)) is not None and not window.get_visible():
@@ -183,9 +175,6 @@ class _GtkThread(threading.Thread):
             return
         for viewer in list(_open.values()):
             viewer.close()
-        # A view's thread must not use CUDA while the process ends.
-        for window in list(_all):
-            window.close_keeper()
         # After the closes and the releases that they queue.
         GLib.idle_add(self._loop.quit, priority=GLib.PRIORITY_LOW)
         self.join(timeout=5)
