@@ -29,7 +29,7 @@ struct _CugGtkFeed
   gsize queued_bytes;
   guint64 n_pushed;
   gint64 pushed_at;
-  gboolean is_asleep; /* the thread, with no time-out */
+  gboolean is_asleep;   /* the thread, with no time-out */
   CugGtkStill *newest;  /* that is finished */
   CugGtkStill *painted; /* last */
   guint64 drawn_serial;

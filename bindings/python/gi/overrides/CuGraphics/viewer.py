@@ -55,7 +55,11 @@ class Viewer(Closable):
         return self._update(source, self._options, options)
 
     def _update(
-        self, source: ArrayLike, earlier: dict[str, Any], given: dict[str, Any], copies: bool = False
+        self,
+        source: ArrayLike,
+        earlier: dict[str, Any],
+        given: dict[str, Any],
+        copies: bool = False,
     ) -> bool:
         if self.is_closed():
             return False
