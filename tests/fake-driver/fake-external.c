@@ -106,7 +106,13 @@ static const FakeClass semaphore_class = { FAKE_CUDA_SEMAPHORE, sizeof (Import),
 CUresult
 cuImportExternalMemory (CUexternalMemory *handle, const CUDA_EXTERNAL_MEMORY_HANDLE_DESC *wanted)
 {
-  FAKE_ENTER (CONTEXT);
+  static FakeCounter *counter;
+  FAKE_GUARD = fake_enter (&counter, __func__, FAKE_NEEDS_CONTEXT);
+
+  /* The descriptor goes with each UNKNOWN, also one that a test has asked for. */
+  if (guard == CUDA_ERROR_UNKNOWN)
+    close (wanted->handle.fd);
+  FAKE_TRY (guard);
   FAKE_REQUIRE (wanted->type == CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD && wanted->size > 0 &&
                     wanted->flags <= CUDA_EXTERNAL_MEMORY_DEDICATED,
                 INVALID_VALUE);
