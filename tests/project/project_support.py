@@ -16,7 +16,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CUG_TEST_BUILD", SOURCE / "_build"))
 RELEASED = SOURCE / "tests" / "project" / "released"
 # What the guides' programs open as photo.png.
-PHOTO = SOURCE / "docs" / "images" / "image-filter.png"
+PHOTO = SOURCE / "docs" / "images" / "viewer.png"
 FENCE = re.compile(r"^```(c|python|js|vala)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 USES_GTK = re.compile(r"CuGraphicsGtk|CugGtk|cug[_.]gtk|cug\.show")
 USES_GST = re.compile(r"CuGraphicsGst|CugGst|cug[_.]gst")
