@@ -131,6 +131,10 @@ produce (gpointer data)
       if (cug_gtk_paintable_present (paintable, tensor, NULL, stream, &error))
         g_atomic_int_inc (&self->n_presented);
       g_usleep (500);
+
+      /* Under a sanitizer the fake driver is slower than this loop, and would fall ever further behind. */
+      if (i % 8 == 7)
+        cug_stream_synchronize (stream, NULL);
     }
   g_assert_error (error, CUG_ERROR, CUG_ERROR_CLOSED);
   g_atomic_int_set (&self->has_ended, TRUE);
