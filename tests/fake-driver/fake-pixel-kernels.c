@@ -83,7 +83,7 @@ get_first_lane (CugThread thread)
 }
 
 CUG_PIXEL_FUNC int
-get_end_lane (CugThread thread)
+count_turns (CugThread thread)
 {
   return thread.lane == 0 ? CUG_PIXEL_WARP_SIZE : 0;
 }

@@ -101,7 +101,7 @@ fill_strips (CugThread thread,
         CUG_FOR_PENDING (n, source->n_pending_runs)
         begin_fetch (thread, source, columns, clamp_index (top + n, 0, bottom - 1), taps[n]);
         CUG_FOR_PENDING (n, source->n_pending_runs)
-        if (top + n < bottom)
+        if (n == 0 || top + n < bottom)
           {
             decode_taps (source, taps[n]);
             add_row (source, rows, top + n, taps[n], sums);

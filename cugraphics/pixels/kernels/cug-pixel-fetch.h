@@ -76,8 +76,6 @@ assume_form (CugSource *source, int sampled_form)
       source->side.form = source->fetched = nv12;
       source->side.pixel_stride = 1;
       source->side.channel_stride = 2;
-      source->chroma.addresses[1] = source->chroma.addresses[0] + 1;
-      source->chroma.pitches[1] = source->chroma.pitches[0];
       source->interpolates_chroma = false;
       source->n_filtered_channels = 3;
       source->n_pending_runs = 2;
@@ -229,6 +227,13 @@ fetch_elements (CugThread thread,
       }
 }
 
+/* Neither factor is negative or large, which spares the GPU a signed product of 64 bits. */
+CUG_PIXEL_FUNC uint64_t
+locate_sample (uint64_t row, int column, int64_t stride)
+{
+  return row + (uint64_t) (uint32_t) column * (uint32_t) stride;
+}
+
 CUG_PIXEL_FUNC uint32_t
 fetch_sample (CugThread thread, int packing, uint64_t address)
 {
@@ -261,18 +266,21 @@ add_chroma (CugThread thread,
   const CugPixelSide *side = &source->side;
   const int packing = side->form.packing;
   const int row = locate_chroma (y, CUG_CHROMA_Y_SHIFT (packing), tap & 2, side->y, source->height);
+  uint64_t rows[2];
 
+  CUG_FOR (c, 2)
+    rows[c] = get_address (source->chroma.addresses[c], source->chroma.pitches[c], 0, row);
   CUG_FOR (i, CUG_PIXEL_RUN)
     {
       const int column = locate_chroma (side->x + columns[i], CUG_CHROMA_X_SHIFT (packing), tap & 1,
                                         side->x, source->width);
+      const uint64_t u = locate_sample (rows[0], column, side->channel_stride);
+      const uint64_t v = packing == CUG_PACKING_NV12
+                             ? u + 1
+                             : locate_sample (rows[1], column, side->channel_stride);
 
-      CUG_FOR (c, 2)
-        pixels[i].channels[c + 1] +=
-            weight *
-            fetch_sample (thread, packing,
-                          get_address (source->chroma.addresses[c], source->chroma.pitches[c],
-                                       column * side->channel_stride, row));
+      pixels[i].channels[1] += weight * fetch_sample (thread, packing, u);
+      pixels[i].channels[2] += weight * fetch_sample (thread, packing, v);
     }
 }
 
@@ -280,11 +288,11 @@ CUG_PIXEL_FUNC void
 fetch_yuv (CugThread thread, const CugSource *source, const int *columns, int y, CugPixel *pixels)
 {
   const CugPixelSide *side = &source->side;
+  const uint64_t row = get_address (side->address, side->pitch, 0, y);
 
   CUG_FOR (i, CUG_PIXEL_RUN)
     {
-      const uint64_t address =
-          get_address (side->address, side->pitch, (side->x + columns[i]) * side->pixel_stride, y);
+      const uint64_t address = locate_sample (row, side->x + columns[i], side->pixel_stride);
       const CugPixel luma = { { fetch_sample (thread, side->form.packing, address), 0, 0, 0 } };
 
       pixels[i] = luma;

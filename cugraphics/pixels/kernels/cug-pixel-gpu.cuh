@@ -173,9 +173,9 @@ get_first_lane (CugThread thread)
 }
 
 CUG_PIXEL_FUNC int
-get_end_lane (CugThread thread)
+count_turns (CugThread)
 {
-  return thread.lane + 1;
+  return 1;
 }
 
 CUG_PIXEL_FUNC void

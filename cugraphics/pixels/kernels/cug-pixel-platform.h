@@ -54,10 +54,10 @@ CUG_PIXEL_FUNC void exchange_pieces (CugThread thread,
  * its own lane. The fake driver runs threads one after another, so there the first thread runs it
  * for every lane. Values pass from one loop to the next only through the warp's memory. */
 #define CUG_FOR_LANES(index, thread) \
-  for (int index = get_first_lane (thread); index < get_end_lane (thread); index++)
+  for (int turn = 0, index = get_first_lane (thread); turn < count_turns (thread); turn++, index++)
 
 CUG_PIXEL_FUNC int get_first_lane (CugThread thread);
-CUG_PIXEL_FUNC int get_end_lane (CugThread thread);
+CUG_PIXEL_FUNC int count_turns (CugThread thread);
 CUG_PIXEL_FUNC void synchronize_warp (void);
 
 /* The warp's part of the launch's shared memory. @size is a multiple of 16. */

@@ -64,11 +64,13 @@ convert_unaligned (CugThread thread, const CugPixelParams *params, CugPixelVaria
   const CugPixelSide target = assume_side (params->target, variant.target);
   CugSource source = { 0, assume_side (params->source, variant.source), variant.source,
                        params->yuv.chroma };
-  CugPixel pixels[CUG_PIXEL_MAX_ROWS][CUG_PIXEL_RUN];
+  CugPixel pixels[CUG_PIXEL_MAX_ROWS * CUG_PIXEL_RUN];
   CugPatch patches[CUG_PIXEL_MAX_ROWS];
 
   if (variant.source.packing == CUG_PACKING_NV12)
     assume_form (&source, CUG_SAMPLED_NV12);
+  if (variant.target.channels == 3)
+    thread.n_lanes = CUG_PIXEL_WARP_SIZE;
 
   CUG_FOR (row, variant.n_rows)
     {
@@ -80,16 +82,19 @@ convert_unaligned (CugThread thread, const CugPixelParams *params, CugPixelVaria
         columns[i] = clamp_index (get_patch_x (&patches[row], i), 0, params->width - 1);
       begin_fetch (thread, &source, columns,
                    get_source_row (thread, params, variant.n_rows, row) - params->source.y,
-                   pixels[row]);
+                   pixels + (intptr_t) row * CUG_PIXEL_RUN);
     }
+
+  CUG_FOR (row, variant.n_rows)
+    finish_fetch (&source, pixels + (intptr_t) row * CUG_PIXEL_RUN);
+  convert_pixels (params, steps, variant.source, variant.target, pixels,
+                  variant.n_rows * CUG_PIXEL_RUN);
 
   CUG_FOR (row, variant.n_rows)
     if (patches[row].top < params->height)
       {
-        finish_fetch (&source, pixels[row]);
-        convert_pixels (params, steps, variant.source, variant.target, pixels[row], CUG_PIXEL_RUN);
         patches[row].left += target.x;
         patches[row].top += target.y;
-        store_row (thread, &target, &patches[row], pixels[row]);
+        store_row (thread, &target, &patches[row], pixels + (intptr_t) row * CUG_PIXEL_RUN);
       }
 }
