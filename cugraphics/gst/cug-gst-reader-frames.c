@@ -31,6 +31,7 @@ typedef struct
   Read read;
 } ReadSource;
 
+/* Makes the reader busy. Unlike begin_read(), it leaves an unfinished asynchronous read its place. */
 static gboolean
 occupy (Read *read, CugGstReader *reader, GCancellable *cancellable, GError **error)
 {

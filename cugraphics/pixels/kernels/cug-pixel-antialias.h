@@ -86,32 +86,34 @@ fill_strips (CugThread thread,
   const int bottom = rows[CUG_PIXEL_ROWS - 1].end;
 
   CUG_FOR_LANES (lane, thread)
-  {
-    CugPixel sums[CUG_PIXEL_ROWS][CUG_PIXEL_RUN] = { { { { 0 } } } };
-    int columns[CUG_PIXEL_RUN];
+    {
+      CugPixel sums[CUG_PIXEL_ROWS][CUG_PIXEL_RUN] = { { { { 0 } } } };
+      int columns[CUG_PIXEL_RUN];
 
-    CUG_FOR (i, CUG_PIXEL_RUN)
-      columns[i] = clamp_index (first + i * CUG_PIXEL_WARP_SIZE + lane, 0, end - 1);
-
-    CUG_KEEP_LOOP
-    for (int top = rows[0].first; top < bottom; top += source->n_pending_runs)
-      {
-        CugPixel taps[CUG_MAX_PENDING_RUNS][CUG_PIXEL_RUN];
-
-        CUG_FOR_PENDING (n, source->n_pending_runs)
-        begin_fetch (thread, source, columns, clamp_index (top + n, 0, bottom - 1), taps[n]);
-        CUG_FOR_PENDING (n, source->n_pending_runs)
-        if (n == 0 || top + n < bottom)
-          {
-            decode_taps (source, taps[n]);
-            add_row (source, rows, top + n, taps[n], sums);
-          }
-      }
-
-    CUG_FOR (row, CUG_PIXEL_ROWS)
       CUG_FOR (i, CUG_PIXEL_RUN)
-        memory->strips[row][i * CUG_PIXEL_WARP_SIZE + lane] = sums[row][i];
-  }
+        columns[i] = clamp_index (first + i * CUG_PIXEL_WARP_SIZE + lane, 0, end - 1);
+
+      CUG_KEEP_LOOP
+      for (int top = rows[0].first; top < bottom; top += source->n_pending_runs)
+        {
+          CugPixel taps[CUG_MAX_PENDING_RUNS][CUG_PIXEL_RUN];
+
+          CUG_FOR_PENDING (n, source->n_pending_runs)
+            begin_fetch (thread, source, columns, clamp_index (top + n, 0, bottom - 1), taps[n]);
+
+          /* The first row always counts. Saying so spares the GPU a branch. */
+          CUG_FOR_PENDING (n, source->n_pending_runs)
+            if (n == 0 || top + n < bottom)
+              {
+                decode_taps (source, taps[n]);
+                add_row (source, rows, top + n, taps[n], sums);
+              }
+        }
+
+      CUG_FOR (row, CUG_PIXEL_ROWS)
+        CUG_FOR (i, CUG_PIXEL_RUN)
+          memory->strips[row][i * CUG_PIXEL_WARP_SIZE + lane] = sums[row][i];
+    }
 }
 
 /* Adds what strips that start at column @first hold for the cell's columns from @left to
@@ -126,39 +128,39 @@ add_strips (CugThread thread,
             CugWarpMemory *memory)
 {
   CUG_FOR_LANES (lane, thread)
-  {
-    CUG_KEEP_LOOP
-    for (int column = lane; column < right - left; column += CUG_PIXEL_WARP_SIZE)
-      {
-        const CugWindow window = get_window (axis, left + column);
-        const int start = clamp_index (window.first - first, 0, CUG_WARP_COLUMNS);
-        const int end = clamp_index (window.end - first, 0, CUG_WARP_COLUMNS);
-        CugPixel sums[CUG_PIXEL_ROWS];
+    {
+      CUG_KEEP_LOOP
+      for (int column = lane; column < right - left; column += CUG_PIXEL_WARP_SIZE)
+        {
+          const CugWindow window = get_window (axis, left + column);
+          const int start = clamp_index (window.first - first, 0, CUG_WARP_COLUMNS);
+          const int end = clamp_index (window.end - first, 0, CUG_WARP_COLUMNS);
+          CugPixel sums[CUG_PIXEL_ROWS];
 
-        if (start >= end)
-          continue;
+          if (start >= end)
+            continue;
 
-        float weights = memory->weights[column];
-        CUG_FOR (row, CUG_PIXEL_ROWS)
-          sums[row] = memory->sums[row][column];
-        CUG_KEEP_LOOP
-        for (int i = start; i < end; i++)
-          {
-            const float weight = get_weight (&window, first + i);
+          float weights = memory->weights[column];
+          CUG_FOR (row, CUG_PIXEL_ROWS)
+            sums[row] = memory->sums[row][column];
+          CUG_KEEP_LOOP
+          for (int i = start; i < end; i++)
+            {
+              const float weight = get_weight (&window, first + i);
 
-            weights += weight;
-            CUG_FOR (row, CUG_PIXEL_ROWS)
-              {
-                const CugPixel tap = memory->strips[row][i];
+              weights += weight;
+              CUG_FOR (row, CUG_PIXEL_ROWS)
+                {
+                  const CugPixel tap = memory->strips[row][i];
 
-                add_tap (source, &sums[row], &tap, weight);
-              }
-          }
-        memory->weights[column] = weights;
-        CUG_FOR (row, CUG_PIXEL_ROWS)
-          memory->sums[row][column] = sums[row];
-      }
-  }
+                  add_tap (source, &sums[row], &tap, weight);
+                }
+            }
+          memory->weights[column] = weights;
+          CUG_FOR (row, CUG_PIXEL_ROWS)
+            memory->sums[row][column] = sums[row];
+        }
+    }
 }
 
 /* Every lane of the warp must call this with the same arguments. */
@@ -175,14 +177,14 @@ filter_rows (CugThread thread,
   const CugPixel zero = { { 0 } };
 
   CUG_FOR_LANES (lane, thread)
-  CUG_FOR (i, CUG_PIXEL_RUN)
-    {
-      const int column = i * CUG_PIXEL_WARP_SIZE + lane;
+    CUG_FOR (i, CUG_PIXEL_RUN)
+      {
+        const int column = i * CUG_PIXEL_WARP_SIZE + lane;
 
-      memory->weights[column] = 0;
-      CUG_FOR (row, CUG_PIXEL_ROWS)
-        memory->sums[row][column] = zero;
-    }
+        memory->weights[column] = 0;
+        CUG_FOR (row, CUG_PIXEL_ROWS)
+          memory->sums[row][column] = zero;
+      }
 
   CUG_KEEP_LOOP
   for (int first = get_window (axis, left).first; first < end; first += CUG_WARP_COLUMNS)

@@ -8,6 +8,7 @@
 #include "cug-pixel-sampling.h"
 #include "cug-pixel-words.h"
 
+/* A run is pending while its loads are under way. Several at once hide the memory's latency. */
 #define CUG_MAX_PENDING_RUNS 4
 
 /* With a bound that is not a plain constant, the compiler keeps the runs in memory. */
@@ -98,8 +99,8 @@ open_source (const CugSampling *sampling, int sampled_form, int picture)
     sampling->flips != 0,
     sampling->interpolates_chroma != 0,
     sampling->shows_labels != 0,
-    4,
-    1,
+    4, /* filtered channels */
+    1, /* pending runs */
   };
 
   if (has_item)

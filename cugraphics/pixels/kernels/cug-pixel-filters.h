@@ -216,23 +216,23 @@ sample_linear (CugThread thread,
       CugPixel taps[CUG_MAX_PENDING_RUNS][CUG_PIXEL_RUN];
 
       CUG_FOR_PENDING (n, source->n_pending_runs)
-      {
-        const int corner = first | n;
-        int chosen[CUG_PIXEL_RUN];
+        {
+          const int corner = first | n;
+          int chosen[CUG_PIXEL_RUN];
 
-        CUG_FOR (i, CUG_PIXEL_RUN)
-          chosen[i] = corner & 1 ? neighbours[1][i] : neighbours[0][i];
-        begin_fetch (thread, source, chosen, corner & 2 ? lower : upper, taps[n]);
-      }
+          CUG_FOR (i, CUG_PIXEL_RUN)
+            chosen[i] = corner & 1 ? neighbours[1][i] : neighbours[0][i];
+          begin_fetch (thread, source, chosen, corner & 2 ? lower : upper, taps[n]);
+        }
       CUG_FOR_PENDING (n, source->n_pending_runs)
-      {
-        const int corner = first | n;
+        {
+          const int corner = first | n;
 
-        decode_taps (source, taps[n]);
-        CUG_FOR (i, CUG_PIXEL_RUN)
-          add_tap (source, &pixels[i], &taps[n][i],
-                   (corner & 2 ? lowness : 1 - lowness) *
-                       (corner & 1 ? rightness[i] : 1 - rightness[i]));
-      }
+          decode_taps (source, taps[n]);
+          CUG_FOR (i, CUG_PIXEL_RUN)
+            add_tap (source, &pixels[i], &taps[n][i],
+                     (corner & 2 ? lowness : 1 - lowness) *
+                         (corner & 1 ? rightness[i] : 1 - rightness[i]));
+        }
     }
 }

@@ -56,8 +56,10 @@ CUG_PIXEL_FUNC void exchange_pieces (CugThread thread,
 #define CUG_FOR_LANES(index, thread) \
   for (int turn = 0, index = get_first_lane (thread); turn < count_turns (thread); turn++, index++)
 
+/* The first lane for which @thread runs such a loop, and for how many. */
 CUG_PIXEL_FUNC int get_first_lane (CugThread thread);
 CUG_PIXEL_FUNC int count_turns (CugThread thread);
+
 CUG_PIXEL_FUNC void synchronize_warp (void);
 
 /* The warp's part of the launch's shared memory. @size is a multiple of 16. */

@@ -61,6 +61,7 @@ class Viewer(Closable):
         given: dict[str, Any],
         copies: bool = False,
     ) -> bool:
+        """`copies` keeps the source's own values here, where a window would keep only colours."""
         if self.is_closed():
             return False
         try:
