@@ -46,41 +46,21 @@ c_tests += view_test + {'name': 'view-colors'}
 c_tests += {'name': 'convert', 'dependencies': cugraphics_gtk_dep}
 
 if build_python
-  script_tests += {
-    'name': 'python',
+  python_window_test = {
     'interpreter': python,
-    'script': 'test-python-paintable.py',
     'display': true,
     'env': window_env,
     'build_env': {'PYTHONPATH': ':'.join(python_path + [python_tests_dir])},
     'depends': python_helper,
   }
-  script_tests += {
-    'name': 'python-view',
-    'interpreter': python,
-    'script': 'test-python-view.py',
-    'display': true,
-    'env': window_env,
-    'build_env': {'PYTHONPATH': ':'.join(python_path + [python_tests_dir])},
-    'depends': python_helper,
-  }
-  script_tests += {
-    'name': 'python-viewer',
-    'interpreter': python,
-    'script': 'test-python-viewer.py',
-    'display': true,
-    'env': window_env,
-    'build_env': {'PYTHONPATH': ':'.join(python_path + [python_tests_dir])},
-    'depends': python_helper,
-  }
-  script_tests += {
+  script_tests += python_window_test + {'name': 'python', 'script': 'test-python-paintable.py'}
+  script_tests += python_window_test + {'name': 'python-view', 'script': 'test-python-view.py'}
+  script_tests += python_window_test + {'name': 'python-viewer', 'script': 'test-python-viewer.py'}
+  script_tests += python_window_test + {
     'name': 'python-misuse',
-    'interpreter': python,
     'script': '../bindings/python/test-python-misuse.py',
-    'display': true,
     'env': window_env + one_queue + {'CUG_TEST_NAMESPACE': 'CuGraphicsGtk'},
     'build_env': {'PYTHONPATH': ':'.join(python_path)},
-    'depends': python_helper,
   }
 endif
 
