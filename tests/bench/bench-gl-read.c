@@ -8,6 +8,7 @@
 #define FEW_VIEWS 8
 #define MANY_VIEWS 80
 #define FREE_FRAMES_PER_SAMPLE 25
+#define STAGED_FRAMES_PER_SAMPLE 8
 
 static CugContext *context;
 static CugGLContext *gl;
@@ -433,7 +434,9 @@ compare_free_running_views (int n_views, gboolean has_depth)
 static void
 compare_staged (const char *name, int width, int height)
 {
-  if (!cug_bench_wants (name))
+  g_autofree char *free_running = g_strconcat (name, ", free-running", NULL);
+
+  if (!cug_bench_wants (free_running))
     return;
 
   g_auto (Picture) picture =
@@ -443,13 +446,16 @@ compare_staged (const char *name, int width, int height)
   Raw raw = raw_new (&picture, pinned, target);
   CugBenchSide sides[] = {
     { "cugraphics", read_and_wait, &picture },
+    { "cugraphics", read_picture, &picture, .finish = finish_sample },
+    /* It waits in either form, since the next frame goes into the same memory. */
     { "glReadPixels and an upload", read_back_and_upload, &raw },
   };
 
-  cug_bench_time_host (sides, G_N_ELEMENTS (sides), 2);
+  cug_bench_time_host (sides, G_N_ELEMENTS (sides), STAGED_FRAMES_PER_SAMPLE);
   check_picture (&picture);
   g_assert_true (cug_test_holds_pattern (target, 1, stream));
-  cug_bench_report (name, &sides[0], &sides[1], CUG_BENCH_WITHIN (1));
+  cug_bench_report (name, &sides[0], &sides[2], CUG_BENCH_WITHIN (1));
+  cug_bench_report (free_running, &sides[1], &sides[2], CUG_BENCH_WITHIN (1));
 }
 
 int
