@@ -43,6 +43,7 @@ if xtest_dep.found()
   c_tests += view_test + {'name': 'view-input', 'alone': true}
 endif
 c_tests += view_test + {'name': 'view-colors'}
+c_tests += window_test + {'name': 'view-exit'}
 c_tests += {'name': 'convert', 'dependencies': cugraphics_gtk_dep}
 
 if build_python

@@ -224,6 +224,21 @@ for _ in range(20):
     def test_exit_at_once(self):
         self.run_script("cug.show(batch)")
 
+    def test_exit_with_a_context_that_only_a_view_holds(self):
+        """With an attribute on the context, its last unref but one calls into Python."""
+        source = """
+import cugraphics.gtk
+from gi.repository import Gtk
+Gtk.init()
+context = cug.Context(cug.Device.get(0))
+context.label = "mine"
+view = cug.gtk.View()
+Gtk.Window(child=view)
+view.present(cug.Tensor(context, "uint8", (30, 40, 3)))
+del context, view
+"""
+        self.run_script(source)
+
     def test_no_display_with_gtk_loaded(self):
         source = "print(cug.gtk.show(batch).wait(), cug.gtk.show(batch).update(batch))"
         run = self.run_script(source, DISPLAY="", WAYLAND_DISPLAY="")

@@ -17,6 +17,9 @@
 /* It goes on polling for this long after a still, because waking it would cost the producer time. */
 #define WAKEFUL_TIME (100 * G_TIME_SPAN_MILLISECOND)
 
+/* A driver call may wait for work that never ends, and the exit must not. */
+#define EXIT_TIMEOUT (5 * G_TIME_SPAN_SECOND)
+
 struct _CugGtkFeed
 {
   GSource *source;
@@ -24,7 +27,9 @@ struct _CugGtkFeed
 
   GMutex lock; /* a leaf: no still is dropped under it */
   GCond changed;
+  GCond thread_ended;
   GThread *thread;
+  gboolean is_running;
   GQueue queued; /* of stills that are not known to be finished, oldest first */
   gsize queued_bytes;
   guint64 n_pushed;
@@ -41,6 +46,7 @@ struct _CugGtkFeed
 static GMutex feeds_lock;
 static GSList *feeds;
 static pid_t feeding_process;
+static int is_exiting; /* atomic */
 
 /* The thread's own. */
 typedef struct
@@ -253,8 +259,13 @@ run (gpointer data)
       if (still != NULL)
         deliver (self, paint (&worker, still, &request));
     }
-  cug_gtk_painter_clear (&worker.painter);
   g_clear_pointer (&worker.last, cug_gtk_painting_unref);
+  if (!g_atomic_int_get (&is_exiting))
+    cug_gtk_painter_clear (&worker.painter);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  self->is_running = FALSE;
+  g_cond_broadcast (&self->thread_ended);
   return NULL;
 }
 
@@ -273,6 +284,7 @@ cug_gtk_feed_new (GSourceFunc func, gpointer data)
 
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
+  g_cond_init (&self->thread_ended);
   self->request = (CugGtkRequest){ CUG_GTK_VIEWPORT_INIT, G_MININT, G_MININT };
 
   /* At the priority of redraws, so that a fast producer neither starves them nor is starved. */
@@ -287,20 +299,23 @@ cug_gtk_feed_new (GSourceFunc func, gpointer data)
   return self;
 }
 
+/* With the lock held. */
+static void
+stop_thread (CugGtkFeed *self, gint64 deadline)
+{
+  g_atomic_int_set (&self->is_closed, TRUE);
+  g_cond_signal (&self->changed);
+  while (self->is_running && g_cond_wait_until (&self->thread_ended, &self->lock, deadline))
+    ;
+  if (!self->is_running)
+    g_clear_pointer (&self->thread, g_thread_join);
+}
+
 void
 cug_gtk_feed_close (CugGtkFeed *self)
 {
   g_mutex_lock (&self->lock);
-  GThread *thread = g_steal_pointer (&self->thread);
-  g_atomic_int_set (&self->is_closed, TRUE);
-  g_cond_signal (&self->changed);
-  g_mutex_unlock (&self->lock);
-
-  if (thread == NULL)
-    return;
-  g_thread_join (thread);
-
-  g_mutex_lock (&self->lock);
+  stop_thread (self, G_MAXINT64);
   g_autoptr (CugGtkStill) newest = g_steal_pointer (&self->newest);
   g_autoptr (CugGtkStill) painted = g_steal_pointer (&self->painted);
   GQueue queued = self->queued;
@@ -328,39 +343,51 @@ cug_gtk_feed_free (CugGtkFeed *self)
   g_source_unref (self->source);
   g_clear_pointer (&self->painting, cug_gtk_painting_unref);
   g_cond_clear (&self->changed);
+  g_cond_clear (&self->thread_ended);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
 
+/* It drops no still and no painter. They hold the application's context, and unreferencing that may
+ * call into an interpreter that is gone. */
 static void
-close_all (void)
+stop_all (void)
 {
   if (getpid () != feeding_process)
     return;
 
+  const gint64 deadline = g_get_monotonic_time () + EXIT_TIMEOUT;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feeds_lock);
+
+  g_atomic_int_set (&is_exiting, TRUE);
   for (GSList *each = feeds; each != NULL; each = each->next)
-    cug_gtk_feed_close (each->data);
+    {
+      CugGtkFeed *feed = each->data;
+
+      g_mutex_lock (&feed->lock);
+      stop_thread (feed, deadline);
+      g_mutex_unlock (&feed->lock);
+    }
 }
 
 /* The threads must not use CUDA while it shuts down. It has started before there is a still, so this
  * handler runs before the driver's and the library's. */
 static void
-arrange_close_at_exit (void)
+arrange_stop_at_exit (void)
 {
   static gsize is_arranged;
 
   if (!g_once_init_enter (&is_arranged))
     return;
   feeding_process = getpid ();
-  g_warn_if_fail (atexit (close_all) == 0);
+  g_warn_if_fail (atexit (stop_all) == 0);
   g_once_init_leave (&is_arranged, TRUE);
 }
 
 void
 cug_gtk_feed_push (CugGtkFeed *self, CugGtkStill *still)
 {
-  arrange_close_at_exit ();
+  arrange_stop_at_exit ();
 
   const gsize size = cug_tensor_get_n_bytes (still->copy);
   g_autoptr (CugGtkStill) replaced = NULL;
@@ -378,7 +405,10 @@ cug_gtk_feed_push (CugGtkFeed *self, CugGtkStill *still)
   self->pushed_at = g_get_monotonic_time ();
 
   if (self->thread == NULL)
-    self->thread = g_thread_new ("cugraphics-view", run, self);
+    {
+      self->is_running = TRUE;
+      self->thread = g_thread_new ("cugraphics-view", run, self);
+    }
   else if (self->is_asleep)
     g_cond_signal (&self->changed);
 }

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The process exits while a view's thread is in a driver call. The trace is what holds it there. */
+
+#include <cugraphics/gtk/cug-gtk-view.h>
+#include <stdlib.h>
+#include <tests/support/cug-test.h>
+
+typedef enum
+{
+  SLOW_CALL,
+  SLOW_CALL_WHILE_CLOSING,
+  ENDLESS_CALL,
+} Scene;
+
+static Scene scene;
+static GThread *main_thread;
+static CugGtkView *view;
+
+/* All atomic. */
+static int has_call_begun;
+static int has_call_ended;
+static int is_exiting;
+
+static void
+wait_for (int *flag)
+{
+  while (!g_atomic_int_get (flag))
+    g_usleep (G_TIME_SPAN_MILLISECOND);
+}
+
+/* Besides the main thread, only the view's waits for a stream. */
+static void
+hold_call (const char *trace)
+{
+  if (g_thread_self () == main_thread || strstr (trace, "cuStreamSynchronize") == NULL ||
+      !g_atomic_int_compare_and_exchange (&has_call_begun, FALSE, TRUE))
+    return;
+
+  wait_for (scene == ENDLESS_CALL ? &has_call_ended : &is_exiting);
+  g_usleep (200 * G_TIME_SPAN_MILLISECOND);
+  g_atomic_int_set (&has_call_ended, TRUE);
+}
+
+/* Registered before the view's handler, so it runs after it, as the driver's does. */
+static void
+check_call (void)
+{
+  g_assert_cmpint (g_atomic_int_get (&has_call_ended), ==, scene != ENDLESS_CALL);
+}
+
+static gpointer
+close_view (gpointer unused)
+{
+  cug_gtk_view_close (view);
+  return NULL;
+}
+
+static void
+test_exit (gconstpointer data)
+{
+  if (!cug_test_in_subprocess_with ("CUG_DEBUG", "trace", "*"))
+    return;
+
+  g_unsetenv ("FAKE_CUDA_LEAKS");
+  scene = GPOINTER_TO_INT (data);
+  main_thread = g_thread_self ();
+  g_set_printerr_handler (hold_call);
+  gtk_init ();
+
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  g_autoptr (CugTensor) picture =
+      CUG_OK (cug_tensor_new (context, CUG_DTYPE_UINT8, CUG_DIMS (30, 40, 3), &error));
+  g_assert_cmpint (atexit (check_call), ==, 0);
+  view = g_object_ref_sink (CUG_GTK_VIEW (cug_gtk_view_new ()));
+  CUG_OK (cug_gtk_view_present (view, picture, NULL, NULL, &error));
+  wait_for (&has_call_begun);
+
+  if (scene == SLOW_CALL_WHILE_CLOSING)
+    {
+      g_thread_unref (g_thread_new ("closer", close_view, NULL));
+      while (!cug_gtk_view_is_closed (view))
+        g_usleep (G_TIME_SPAN_MILLISECOND);
+    }
+  g_atomic_int_set (&is_exiting, TRUE);
+}
+
+int
+main (int argc, char **argv)
+{
+  cug_test_init (&argc, &argv);
+  g_test_add_data_func ("/view-exit/waits", GINT_TO_POINTER (SLOW_CALL), test_exit);
+  g_test_add_data_func ("/view-exit/waits-while-closing", GINT_TO_POINTER (SLOW_CALL_WHILE_CLOSING),
+                        test_exit);
+  g_test_add_data_func ("/view-exit/gives-up", GINT_TO_POINTER (ENDLESS_CALL), test_exit);
+  return g_test_run ();
+}
