@@ -269,9 +269,9 @@ class Awaiting(Case):
 
         async def wait():
             try:
-                await self.stream.synchronize_async()
+                await (call := self.stream.synchronize_async())
             finally:
-                ended.append(True)
+                ended.append(call)
 
         with Gate(self.context, self.stream) as gate:
             outcome = Cug.spawn(wait())
@@ -279,6 +279,7 @@ class Awaiting(Case):
             while not ended:
                 GLib.MainContext.default().iteration(True)
             self.assertFalse(gate.is_open)
+            self.assertTrue(ended[0]._future.cancelled())
 
     def test_glib_loop_of_asyncio(self):
         try:

@@ -108,7 +108,12 @@ def _wait(future: Future[Any], claim: Callable[[Any], Any] | None) -> Generator[
     if asyncio is not None and not _stepping.is_active:
         yield from asyncio.wrap_future(future).__await__()
     elif not future.done():
-        yield future
+        try:
+            yield future
+        except GeneratorExit:
+            # The awaiting coroutine was closed, and nobody is left to take the result.
+            future.cancel()
+            raise
     return future.result() if claim is None else claim(future.result())
 
 
