@@ -294,6 +294,16 @@ take_turn (gboolean has_gl)
   return has_gl && cug_test_is_fake () ? g_mutex_locker_new (&turn) : NULL;
 }
 
+/* Tells a slow run from one that hangs or slows down. */
+static void
+note_progress (const Worker *self, int n_steps)
+{
+  static int n_noted;
+
+  if (self->index == 0 && self->n_done >= (gint64) n_steps * (n_noted + 1) / 10)
+    g_test_message ("Thread 0 has done %d%% in %.1f s", ++n_noted * 10, g_test_timer_elapsed ());
+}
+
 static gpointer
 work (gpointer data)
 {
@@ -310,8 +320,11 @@ work (gpointer data)
     }
 
   /* Each thread has its share, however slow its operations are. */
-  for (; self->n_done < (n_operations + n_threads - 1) / n_threads; self->n_done++)
+  const int n_steps = (n_operations + n_threads - 1) / n_threads;
+  for (; self->n_done < n_steps; self->n_done++)
     {
+      note_progress (self, n_steps);
+
       g_autoptr (GMutexLocker) turn = take_turn (has_gl);
       Realm *realm = &realms[draw (self, N_REALMS)];
 
@@ -415,6 +428,7 @@ test_random_programs (void)
   for (Realm *realm = realms; realm < realms + N_REALMS; realm++)
     put (&realm->context, (Item){ new_context (realm, FALSE) });
 
+  g_test_timer_start ();
   for (int i = 0; i < n_threads; i++)
     {
       workers[i].index = i;
