@@ -384,24 +384,28 @@ free_wait (gpointer data)
   g_free (wait);
 }
 
+/* Only the finish takes the frame, so a caller who has lost interest by then loses none. */
 static gboolean
 on_ready (gpointer data)
 {
   AsyncWait *wait = data;
-  CugTensor *tensor = NULL;
   GError *error = NULL;
+  CugNativeReceiver *native = cug_resource_acquire (g_task_get_source_object (wait->task), &error);
+  const gboolean goes_on =
+      native != NULL &&
+      !g_cancellable_set_error_if_cancelled (g_task_get_cancellable (wait->task), &error) &&
+      !cug_native_receiver_is_ready (native);
 
-  if (try_to_receive (g_task_get_source_object (wait->task), g_task_get_cancellable (wait->task),
-                      &tensor, &error) &&
-      tensor == NULL)
+  /* The task's callback may close the receiver or the context, and expect their release. */
+  g_clear_pointer (&native, cug_native_unref);
+  if (goes_on)
     return G_SOURCE_CONTINUE;
 
-  /* The task's callback may close the context and expect its release. */
   stop_watching (wait);
-  if (tensor != NULL)
-    g_task_return_pointer (wait->task, tensor, g_object_unref);
-  else
+  if (error != NULL)
     g_task_return_error (wait->task, error);
+  else
+    g_task_return_boolean (wait->task, TRUE);
   return G_SOURCE_REMOVE;
 }
 
@@ -460,7 +464,7 @@ cug_receiver_receive_async (CugReceiver *self,
       cug_task_new (self, cug_receiver_receive_async, cancellable, callback, user_data);
   GError *error = NULL;
 
-  /* A frame that has been taken is given out, even if the cancellable is cancelled just then. */
+  /* A cancellation that comes after the result does not change it. */
   g_task_set_check_cancellable (task, FALSE);
   if (!start_waiting (self, task, &error))
     g_task_return_error (task, error);
@@ -472,7 +476,10 @@ cug_receiver_receive_async (CugReceiver *self,
  * @result: what the callback was given
  * @error: return location for an error
  *
- * Ends [method@CuGraphics.Receiver.receive_async].
+ * Ends [method@CuGraphics.Receiver.receive_async], and takes the latest frame.
+ *
+ * Until this call, the frame stays the next to be received. If another call has taken it meanwhile,
+ * this fails with `BUSY`.
  *
  * Returns: (transfer full): a read-only tensor in device memory
  *
@@ -483,9 +490,15 @@ cug_receiver_receive_finish (CugReceiver *self, GAsyncResult *result, GError **e
 {
   g_return_val_if_fail (CUG_IS_RECEIVER (self), NULL);
 
-  if (!cug_task_check_result (result, self, cug_receiver_receive_async, error))
-    return NULL;
-  return g_task_propagate_pointer (G_TASK (result), error);
+  CugTensor *tensor = NULL;
+
+  if (cug_task_check_result (result, self, cug_receiver_receive_async, error) &&
+      g_task_propagate_boolean (G_TASK (result), error) &&
+      try_to_receive (self, NULL, &tensor, error) && tensor == NULL)
+    return CUG_FAIL_NULL (error, BUSY,
+                          _ ("Another call has taken the frame that this one waited for. Receive "
+                             "one at a time, or give each consumer a receiver of its own."));
+  return tensor;
 }
 
 /**

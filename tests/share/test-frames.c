@@ -495,6 +495,14 @@ test_async (Pair *pair)
       share_check_numbered (tensor, number);
     }
 
+  /* Only the finish takes the frame. */
+  cug_receiver_receive_async (pair->receiver, NULL, cug_test_store_result, &result);
+  share_present_numbered (pair->sender, NULL);
+  cug_test_wait_for_result (&result);
+  g_autoptr (CugTensor) taken = CUG_OK (cug_receiver_receive (pair->receiver, 0, NULL, &error));
+  share_check_numbered (taken, 4);
+  CUG_FAILS (finish (pair->receiver, &result, &error), BUSY);
+
   cug_receiver_receive_async (pair->receiver, NULL, cug_test_store_result, &result);
   cug_resource_close (CUG_RESOURCE (pair->receiver));
   CUG_FAILS (finish (pair->receiver, &result, &error), CLOSED);

@@ -38,6 +38,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CugNativeReceiver, cug_native_unref)
 CugNativeReceiver *
 cug_native_receiver_new (CugNativeContext *context, const char *name, GError **error);
 
+/* Whether there is a frame or an error to take. */
+gboolean cug_native_receiver_is_ready (CugNativeReceiver *self);
+
 /* Takes the latest frame, or else an error that ended a connection. With neither, it succeeds and
  * leaves @frame NULL. @n_missed counts the frames before that one that were never taken. */
 gboolean cug_native_receiver_take (CugNativeReceiver *self,

@@ -203,6 +203,14 @@ cug_native_receiver_new (CugNativeContext *context, const char *name, GError **e
   return g_steal_pointer (&self);
 }
 
+gboolean
+cug_native_receiver_is_ready (CugNativeReceiver *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->is_ready;
+}
+
 /* The caller reads the socket too, so that a frame need not wait for a second thread to wake. */
 gboolean
 cug_native_receiver_take (CugNativeReceiver *self,

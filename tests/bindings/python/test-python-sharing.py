@@ -91,6 +91,19 @@ class Sharing(GLCase):
 
         self.assert_same(asyncio.run(receive()).numpy(), PICTURE)
 
+    def test_late_cancellation_loses_no_frame(self):
+        async def cancel_late():
+            task = asyncio.ensure_future(call := self.receiver.receive_async())
+            await asyncio.sleep(0)
+            self.sender.present(PICTURE)
+            call._future.result(PATIENCE)
+            task.cancel()
+            with self.assertRaises(asyncio.CancelledError):
+                await task
+
+        asyncio.run(cancel_late())
+        self.assert_same(self.receiver.receive(0).numpy(), PICTURE)
+
     def test_script_that_sends_and_ends(self):
         with Cug.Receiver(self.context, "script") as receiver:
             self.assert_silent("""

@@ -60,8 +60,8 @@ class Receiver(CuGraphics.Receiver):
         callback: Callable[..., object] | None = None,
         *user_data: object,
     ) -> Any:
-        start = super().receive_async
-        return tasks.call(start, self.receive_finish, cancellable, callback, user_data)
+        start, finish = super().receive_async, self.receive_finish
+        return tasks.call(start, finish, cancellable, callback, user_data, consumes=True)
 
     def _describe(self) -> str:
         return f"{self.get_name()!r} route {name_of(self.get_route())}"
