@@ -81,14 +81,17 @@ REFUSALS (DEFINE_CHECK)
 
 static PFNGLDELETETEXTURESPROC real_DeleteTextures;
 
-/* A later texture with one of these names is not registered. */
+/* A later texture with one of these names is not the registered one, however alike they look. */
 static void
 check_DeleteTextures (GLsizei n_names, const GLuint *names)
 {
   g_mutex_lock (&lock);
   for (GLsizei i = 0; i < n_names; i++)
     for (GSList *found; (found = find_texture (names[i])) != NULL;)
-      textures = g_slist_delete_link (textures, found);
+      {
+        ((FakeGLObject *) found->data)->is_replaced = true;
+        textures = g_slist_delete_link (textures, found);
+      }
   g_mutex_unlock (&lock);
   real_DeleteTextures (n_names, names);
 }
