@@ -76,10 +76,14 @@ class Wheel(unittest.TestCase):
                 output = self.check_output(python, "-c", READER, env=environment, cwd=folder)
                 self.assertEqual(output, "CugGstReader\n")
 
-            german = environment | {"LC_ALL": "C.UTF-8", "LANGUAGE": "de"}
+            # From 2.39 on, glibc translates nothing in C.UTF-8.
+            localedef = ["localedef", "-i", "de_DE", "-f", "UTF-8", Path(folder, "de_DE.UTF-8")]
+            has_locale = subprocess.run(localedef, capture_output=True, check=False).returncode == 0
+            german = environment | {"LOCPATH": folder, "LC_ALL": "de_DE.UTF-8"}
             german.pop("CUG_LOCALEDIR", None)
             output = self.check_output(python.with_name("cugraphics"), "info", env=german)
-            self.assertIn("CUDA-Treiber" if shutil.which("msgfmt") else "CUDA driver", output)
+            is_german = has_locale and shutil.which("msgfmt")
+            self.assertIn("CUDA-Treiber" if is_german else "CUDA driver", output)
 
             for name in ("gi-stubs/repository/CuGraphics.pyi", "cugraphics/py.typed"):
                 self.assertTrue(list(Path(folder).glob(f"lib/*/site-packages/{name}")), name)
