@@ -121,6 +121,7 @@ def bench(name, training, shape, factor, term, reads_loss):
     report(f"{name}, between frames shown", frames, steps, within=1.0)
     viewer.close()
     assert viewer.wait(60)
+    view.close()
 
 
 if MEASURING and importlib.util.find_spec("torch") is None:
