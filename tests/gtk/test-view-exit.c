@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The process exits while a view's thread is in a driver call. The trace is what holds it there. */
+/* What becomes of a view's thread when the process exits. The trace holds it in a driver call. */
 
 #include <cugraphics/gtk/cug-gtk-view.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <tests/support/cug-test.h>
+#include <unistd.h>
 
 typedef enum
 {
@@ -57,6 +59,15 @@ close_view (gpointer unused)
 }
 
 static void
+present_blank (CugContext *context, int height)
+{
+  g_autoptr (CugTensor) picture =
+      CUG_OK (cug_tensor_new (context, CUG_DTYPE_UINT8, CUG_DIMS (height, 40, 3), &error));
+
+  CUG_OK (cug_gtk_view_present (view, picture, NULL, NULL, &error));
+}
+
+static void
 test_exit (gconstpointer data)
 {
   if (!cug_test_in_subprocess_with ("CUG_DEBUG", "trace", "*"))
@@ -69,11 +80,9 @@ test_exit (gconstpointer data)
   gtk_init ();
 
   g_autoptr (CugContext) context = cug_test_get_default_context ();
-  g_autoptr (CugTensor) picture =
-      CUG_OK (cug_tensor_new (context, CUG_DTYPE_UINT8, CUG_DIMS (30, 40, 3), &error));
   g_assert_cmpint (atexit (check_call), ==, 0);
   view = g_object_ref_sink (CUG_GTK_VIEW (cug_gtk_view_new ()));
-  CUG_OK (cug_gtk_view_present (view, picture, NULL, NULL, &error));
+  present_blank (context, 30);
   wait_for (&has_call_begun);
 
   if (scene == SLOW_CALL_WHILE_CLOSING)
@@ -85,6 +94,40 @@ test_exit (gconstpointer data)
   g_atomic_int_set (&is_exiting, TRUE);
 }
 
+/* As a finalizing Python does to a thread whose unref of a context calls it. */
+static void
+end_calling_thread (gpointer has_ended, GObject *context, gboolean is_last_ref)
+{
+  g_assert_true (g_thread_self () != main_thread);
+  g_atomic_int_set ((int *) has_ended, TRUE);
+  pthread_exit (NULL);
+}
+
+static void
+test_thread_ended_by_binding (void)
+{
+  if (!cug_test_in_subprocess_with ("FAKE_CUDA_LEAKS", "0", "*"))
+    return;
+
+  CugContext *first = cug_test_new_context ();
+  g_autoptr (CugContext) second = cug_test_get_default_context ();
+  int has_ended = FALSE;
+
+  main_thread = g_thread_self ();
+  gtk_init ();
+  view = g_object_ref_sink (CUG_GTK_VIEW (cug_gtk_view_new ()));
+  present_blank (first, 30);
+  g_object_add_toggle_ref (G_OBJECT (first), end_calling_thread, &has_ended);
+  g_object_unref (first);
+  present_blank (second, 31);
+  wait_for (&has_ended);
+
+  cug_gtk_view_close (view);
+  g_assert_true (cug_gtk_view_is_closed (view));
+  /* What the thread held is lost, which a leak checker would report. */
+  _exit (g_test_failed ());
+}
+
 int
 main (int argc, char **argv)
 {
@@ -93,5 +136,6 @@ main (int argc, char **argv)
   g_test_add_data_func ("/view-exit/waits-while-closing", GINT_TO_POINTER (SLOW_CALL_WHILE_CLOSING),
                         test_exit);
   g_test_add_data_func ("/view-exit/gives-up", GINT_TO_POINTER (ENDLESS_CALL), test_exit);
+  g_test_add_func ("/view-exit/thread-ended-by-binding", test_thread_ended_by_binding);
   return g_test_run ();
 }

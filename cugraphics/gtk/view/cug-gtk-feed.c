@@ -244,12 +244,25 @@ deliver (CugGtkFeed *self, CugGtkPainting *painting)
   g_source_set_ready_time (self->source, 0);
 }
 
+static void
+note_thread_end (gpointer data)
+{
+  CugGtkFeed *self = data;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  self->is_running = FALSE;
+  g_cond_broadcast (&self->thread_ended);
+}
+
 static gpointer
 run (gpointer data)
 {
+  /* This need not return: a finalizing Python ends a thread whose unref of a context calls it. */
+  static GPrivate own_feed = G_PRIVATE_INIT (note_thread_end);
   CugGtkFeed *self = data;
   Worker worker = { 0 };
 
+  g_private_set (&own_feed, self);
   while (!cug_gtk_feed_is_closed (self))
     {
       CugGtkRequest request;
@@ -262,10 +275,6 @@ run (gpointer data)
   g_clear_pointer (&worker.last, cug_gtk_painting_unref);
   if (!g_atomic_int_get (&is_exiting))
     cug_gtk_painter_clear (&worker.painter);
-
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  self->is_running = FALSE;
-  g_cond_broadcast (&self->thread_ended);
   return NULL;
 }
 
@@ -348,18 +357,11 @@ cug_gtk_feed_free (CugGtkFeed *self)
   g_free (self);
 }
 
-/* It drops no still and no painter. They hold the application's context, and unreferencing that may
- * call into an interpreter that is gone. */
 static void
-stop_all (void)
+stop_threads (gint64 deadline)
 {
-  if (getpid () != feeding_process)
-    return;
-
-  const gint64 deadline = g_get_monotonic_time () + EXIT_TIMEOUT;
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feeds_lock);
 
-  g_atomic_int_set (&is_exiting, TRUE);
   for (GSList *each = feeds; each != NULL; each = each->next)
     {
       CugGtkFeed *feed = each->data;
@@ -368,6 +370,20 @@ stop_all (void)
       stop_thread (feed, deadline);
       g_mutex_unlock (&feed->lock);
     }
+}
+
+/* It drops no still and no painter. They hold the application's context, and unreferencing that may
+ * call into an interpreter that is gone. */
+static void
+stop_at_exit (void)
+{
+  if (getpid () != feeding_process)
+    return;
+
+  g_atomic_int_set (&is_exiting, TRUE);
+  /* All are told first, so that one that is stuck does not use up the time of the others. */
+  stop_threads (0);
+  stop_threads (g_get_monotonic_time () + EXIT_TIMEOUT);
 }
 
 /* The threads must not use CUDA while it shuts down. It has started before there is a still, so this
@@ -380,7 +396,7 @@ arrange_stop_at_exit (void)
   if (!g_once_init_enter (&is_arranged))
     return;
   feeding_process = getpid ();
-  g_warn_if_fail (atexit (stop_all) == 0);
+  g_warn_if_fail (atexit (stop_at_exit) == 0);
   g_once_init_leave (&is_arranged, TRUE);
 }
 
