@@ -209,6 +209,25 @@ class Reading(video_support.VideoCase):
 
         self.assertEqual(asyncio.run(overlap(self.open(pipeline=pattern(8, 8, 3)))), [0, 1, 2])
 
+    def test_a_cancelled_spawn_frees_the_reader(self):
+        reader = self.open(pipeline=SILENT, timeout=0)
+        steps = []
+
+        async def read():
+            try:
+                steps.append("began")
+                await reader.read_async()
+            finally:
+                steps.append("ended")
+
+        outcome = cug.spawn(read())
+        while "ended" not in steps:
+            GLib.MainContext.default().iteration(True)
+            if steps:
+                outcome.cancel()
+        with self.assertRaises(TimeoutError):
+            asyncio.run(asyncio.wait_for(reader.read_async(), 0.01))
+
     def test_exit_and_fork_with_a_reader_alive(self):
         output = self.assert_silent(
             """

@@ -269,9 +269,9 @@ class Awaiting(Case):
 
         async def wait():
             try:
-                await (call := self.stream.synchronize_async())
+                await self.stream.synchronize_async()
             finally:
-                ended.append(call)
+                ended.append(True)
 
         with Gate(self.context, self.stream) as gate:
             outcome = Cug.spawn(wait())
@@ -279,7 +279,25 @@ class Awaiting(Case):
             while not ended:
                 GLib.MainContext.default().iteration(True)
             self.assertFalse(gate.is_open)
-            self.assertTrue(ended[0]._future.cancelled())
+
+    def test_cancelling_under_glib_spares_other_waiters(self):
+        async def wait(call):
+            await call
+            return "done"
+
+        def run_pending():
+            while GLib.MainContext.default().iteration(False):
+                pass
+
+        with Gate(self.context, self.stream):
+            call = self.stream.synchronize_async()
+            first, second = Cug.spawn(wait(call)), Cug.spawn(wait(call))
+            run_pending()
+            first.cancel()
+            run_pending()
+        while not second.done():
+            GLib.MainContext.default().iteration(True)
+        self.assertEqual(second.result(), "done")
 
     def test_glib_loop_of_asyncio(self):
         try:

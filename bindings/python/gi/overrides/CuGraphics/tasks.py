@@ -111,8 +111,9 @@ def _wait(future: Future[Any], claim: Callable[[Any], Any] | None) -> Generator[
         try:
             yield future
         except GeneratorExit:
-            # The awaiting coroutine was closed, and nobody is left to take the result.
-            future.cancel()
+            # Others may await the same call, but a read that nobody claims keeps its reader busy.
+            if claim is not None:
+                future.cancel()
             raise
     return future.result() if claim is None else claim(future.result())
 
