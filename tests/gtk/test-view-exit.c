@@ -96,7 +96,7 @@ test_exit (gconstpointer data)
 
 /* As a finalizing Python does to a thread whose unref of a context calls it. */
 static void
-end_calling_thread (gpointer has_ended, GObject *context, gboolean is_last_ref)
+end_calling_thread (gpointer has_ended, GObject *context)
 {
   g_assert_true (g_thread_self () != main_thread);
   g_atomic_int_set ((int *) has_ended, TRUE);
@@ -117,7 +117,7 @@ test_thread_ended_by_binding (void)
   gtk_init ();
   view = g_object_ref_sink (CUG_GTK_VIEW (cug_gtk_view_new ()));
   present_blank (first, 30);
-  g_object_add_toggle_ref (G_OBJECT (first), end_calling_thread, &has_ended);
+  g_object_weak_ref (G_OBJECT (first), end_calling_thread, &has_ended);
   g_object_unref (first);
   present_blank (second, 31);
   wait_for (&has_ended);

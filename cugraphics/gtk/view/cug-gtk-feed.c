@@ -20,10 +20,18 @@
 /* A driver call may wait for work that never ends, and the exit must not. */
 #define EXIT_TIMEOUT (5 * G_TIME_SPAN_SECOND)
 
+/* The thread's own, while it runs. */
+typedef struct
+{
+  CugGtkPainter painter;
+  CugGtkPainting *last;
+} Worker;
+
 struct _CugGtkFeed
 {
   GSource *source;
   int is_closed; /* atomic; set with the lock held */
+  Worker worker;
 
   GMutex lock; /* a leaf: no still is dropped under it */
   GCond changed;
@@ -46,14 +54,6 @@ struct _CugGtkFeed
 static GMutex feeds_lock;
 static GSList *feeds;
 static pid_t feeding_process;
-static int is_exiting; /* atomic */
-
-/* The thread's own. */
-typedef struct
-{
-  CugGtkPainter painter;
-  CugGtkPainting *last;
-} Worker;
 
 static void
 clear_painting (gpointer data)
@@ -260,7 +260,6 @@ run (gpointer data)
   /* This need not return: a finalizing Python ends a thread whose unref of a context calls it. */
   static GPrivate own_feed = G_PRIVATE_INIT (note_thread_end);
   CugGtkFeed *self = data;
-  Worker worker = { 0 };
 
   g_private_set (&own_feed, self);
   while (!cug_gtk_feed_is_closed (self))
@@ -270,11 +269,8 @@ run (gpointer data)
       poll_queue (self);
       g_autoptr (CugGtkStill) still = take_job (self, &request);
       if (still != NULL)
-        deliver (self, paint (&worker, still, &request));
+        deliver (self, paint (&self->worker, still, &request));
     }
-  g_clear_pointer (&worker.last, cug_gtk_painting_unref);
-  if (!g_atomic_int_get (&is_exiting))
-    cug_gtk_painter_clear (&worker.painter);
   return NULL;
 }
 
@@ -329,9 +325,13 @@ cug_gtk_feed_close (CugGtkFeed *self)
   g_autoptr (CugGtkStill) painted = g_steal_pointer (&self->painted);
   GQueue queued = self->queued;
   g_queue_init (&self->queued);
+  Worker worker = self->worker;
+  self->worker = (Worker){ 0 };
   g_mutex_unlock (&self->lock);
 
   g_queue_clear_full (&queued, cug_gtk_still_unref);
+  cug_gtk_painter_clear (&worker.painter);
+  g_clear_pointer (&worker.last, cug_gtk_painting_unref);
 }
 
 gboolean
@@ -380,7 +380,6 @@ stop_at_exit (void)
   if (getpid () != feeding_process)
     return;
 
-  g_atomic_int_set (&is_exiting, TRUE);
   /* All are told first, so that one that is stuck does not use up the time of the others. */
   stop_threads (0);
   stop_threads (g_get_monotonic_time () + EXIT_TIMEOUT);
