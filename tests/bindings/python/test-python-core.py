@@ -305,6 +305,8 @@ class Awaiting(Case):
         except ImportError:
             raise unittest.SkipTest("needs PyGObject 3.50") from None
         loop = GLibEventLoopPolicy().get_event_loop()
+        # Left to the collector, PyGObject 3.50's loop may find its source freed already.
+        self.addCleanup(loop.close)
         self.assertEqual(loop.run_until_complete(self.round_trip()), b"\1\2")
 
     def test_callback(self):
