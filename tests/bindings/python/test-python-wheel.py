@@ -76,17 +76,17 @@ class Wheel(unittest.TestCase):
                 output = self.check_output(python, "-c", READER, env=environment, cwd=folder)
                 self.assertEqual(output, "CugGstReader\n")
 
+            for name in ("gi-stubs/repository/CuGraphics.pyi", "cugraphics/py.typed"):
+                self.assertTrue(list(Path(folder).glob(f"lib/*/site-packages/{name}")), name)
+
             # From 2.39 on, glibc translates nothing in C.UTF-8.
-            localedef = ["localedef", "-i", "de_DE", "-f", "UTF-8", Path(folder, "de_DE.UTF-8")]
-            has_locale = subprocess.run(localedef, capture_output=True, check=False).returncode == 0
+            if not Path("/usr/share/i18n/locales/de_DE").exists():
+                self.skipTest("the sources of the locales are not installed")
+            self.check_output("localedef", "-i", "de_DE", "-f", "UTF-8", f"{folder}/de_DE.UTF-8")
             german = environment | {"LOCPATH": folder, "LC_ALL": "de_DE.UTF-8"}
             german.pop("CUG_LOCALEDIR", None)
             output = self.check_output(python.with_name("cugraphics"), "info", env=german)
-            is_german = has_locale and shutil.which("msgfmt")
-            self.assertIn("CUDA-Treiber" if is_german else "CUDA driver", output)
-
-            for name in ("gi-stubs/repository/CuGraphics.pyi", "cugraphics/py.typed"):
-                self.assertTrue(list(Path(folder).glob(f"lib/*/site-packages/{name}")), name)
+            self.assertIn("CUDA-Treiber" if shutil.which("msgfmt") else "CUDA driver", output)
 
 
 main()
