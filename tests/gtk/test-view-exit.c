@@ -24,13 +24,6 @@ static int has_call_begun;
 static int has_call_ended;
 static int is_exiting;
 
-static void
-wait_for (int *flag)
-{
-  while (!g_atomic_int_get (flag))
-    g_usleep (G_TIME_SPAN_MILLISECOND);
-}
-
 /* Besides the main thread, only the view's waits for a stream. */
 static void
 hold_call (const char *trace)
@@ -39,7 +32,7 @@ hold_call (const char *trace)
       !g_atomic_int_compare_and_exchange (&has_call_begun, FALSE, TRUE))
     return;
 
-  wait_for (scene == ENDLESS_CALL ? &has_call_ended : &is_exiting);
+  cug_test_wait_for_count (scene == ENDLESS_CALL ? &has_call_ended : &is_exiting, TRUE);
   g_usleep (200 * G_TIME_SPAN_MILLISECOND);
   g_atomic_int_set (&has_call_ended, TRUE);
 }
@@ -83,7 +76,7 @@ test_exit (gconstpointer data)
   g_assert_cmpint (atexit (check_call), ==, 0);
   view = g_object_ref_sink (CUG_GTK_VIEW (cug_gtk_view_new ()));
   present_blank (context, 30);
-  wait_for (&has_call_begun);
+  cug_test_wait_for_count (&has_call_begun, TRUE);
 
   if (scene == SLOW_CALL_WHILE_CLOSING)
     {
@@ -120,7 +113,7 @@ test_thread_ended_by_binding (void)
   g_object_weak_ref (G_OBJECT (first), end_calling_thread, &has_ended);
   g_object_unref (first);
   present_blank (second, 31);
-  wait_for (&has_ended);
+  cug_test_wait_for_count (&has_ended, TRUE);
 
   cug_gtk_view_close (view);
   g_assert_true (cug_gtk_view_is_closed (view));
