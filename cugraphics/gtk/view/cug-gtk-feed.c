@@ -257,7 +257,7 @@ note_thread_end (gpointer data)
 static gpointer
 run (gpointer data)
 {
-  /* This need not return: a finalizing Python ends a thread whose unref of a context calls it. */
+  /* A destructor notes the end, since a finalizing Python may end this thread inside an unref. */
   static GPrivate own_feed = G_PRIVATE_INIT (note_thread_end);
   CugGtkFeed *self = data;
 
