@@ -621,6 +621,80 @@ test_drain_leaves_other_thread_alone (void)
   g_assert_false (cug_gl_resource_is_mapped (CUG_GL_RESOURCE (buffer)));
 }
 
+static PFNGLISSHADERPROC real_is_shader;
+static GLuint last_shader;
+
+static GLboolean
+note_shader (GLuint name)
+{
+  last_shader = name;
+  return real_is_shader (name);
+}
+
+typedef struct
+{
+  CugTestGL *gl;
+  GAsyncQueue *done;
+  GThread *thread;
+} Drainer;
+
+static _Thread_local Drainer *drainer;
+
+static gpointer
+drain_sibling (gpointer data)
+{
+  Drainer *self = data;
+
+  cug_test_gl_make_current (self->gl);
+  g_object_unref (CUG_OK (cug_gl_context_get_current (&error)));
+  glFinish ();
+  cug_test_gl_clear_current ();
+  g_async_queue_push (self->done, self);
+  return NULL;
+}
+
+/* Gives another thread time to delete the shader that GL has just vouched for. */
+static GLboolean
+drain_after_answer (GLuint name)
+{
+  GLboolean is_shader = real_is_shader (name);
+
+  if (name == last_shader && drainer != NULL && drainer->thread == NULL)
+    {
+      drainer->thread = g_thread_new (NULL, drain_sibling, drainer);
+      g_async_queue_timeout_pop (drainer->done, 200 * G_TIME_SPAN_MILLISECOND);
+    }
+  return is_shader;
+}
+
+static void
+test_sentinel_deleted_during_check (void)
+{
+  g_autoptr (GAsyncQueue) done = g_async_queue_new ();
+  g_autoptr (Sibling) sibling = enter_new_sibling ();
+  CugGLContext *gl = CUG_OK (cug_gl_context_get_current (&error));
+  Drainer other = { sibling, done };
+
+  real_is_shader = epoxy_glIsShader;
+  epoxy_glIsShader = note_shader;
+  g_assert_true (cug_gl_context_is_current (gl));
+  glFinish ();
+  scene_return ();
+  epoxy_glIsShader = drain_after_answer;
+
+  /* The sentinel now awaits the sibling's next drain, and a drain here looks for it. */
+  g_object_unref (gl);
+  drainer = &other;
+  scene_settle ();
+  drainer = NULL;
+  g_assert_nonnull (other.thread);
+  g_thread_join (other.thread);
+  epoxy_glIsShader = real_is_shader;
+
+  assert_no_gl_error ();
+  g_assert_false (glIsShader (last_shader));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -647,5 +721,7 @@ main (int argc, char **argv)
   scene_add_for_routes ("/gl/share-group/two-threads-race", test_two_threads_race);
   g_test_add_func ("/gl/share-group/drain-leaves-other-thread-alone",
                    test_drain_leaves_other_thread_alone);
+  g_test_add_func ("/gl/share-group/sentinel-deleted-during-check",
+                   test_sentinel_deleted_during_check);
   return scene_run ();
 }

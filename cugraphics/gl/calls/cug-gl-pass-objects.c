@@ -163,7 +163,7 @@ program_new (const CugGLFeatures *features, const char *definitions, GError **er
       char log[1024] = "";
 
       glGetProgramInfoLog (name, sizeof log, NULL, log);
-      glDeleteProgram (name);
+      cug_gl_delete_program (name);
       return CUG_FAIL_NULL (error, DRIVER,
                             _ ("GL did not compile the shader that this image needs. Use a format "
                                "that takes the direct route, or another GL driver. It said: %s"),

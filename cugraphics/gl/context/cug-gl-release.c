@@ -268,7 +268,7 @@ delete_object (const QueuedDeletion *object)
       glDeleteSamplers (1, &name);
       break;
     case CUG_GL_OBJECT_PROGRAM:
-      glDeleteProgram (name);
+      cug_gl_delete_program (name);
       break;
     case CUG_GL_OBJECT_SYNC:
       glDeleteSync (cug_address_to_pointer (object->name));

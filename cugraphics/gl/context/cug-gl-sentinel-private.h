@@ -24,3 +24,7 @@ gboolean cug_gl_sentinel_is_in_context (const CugGLSentinel *self);
 
 /* Deletes those of the two objects that the current context can see. */
 void cug_gl_sentinel_delete (const CugGLSentinel *self);
+
+/* In place of glDeleteProgram(), which deletes shaders that a check on another thread may be
+ * reading. */
+void cug_gl_delete_program (guint name);

@@ -3,6 +3,10 @@
 #include <cugraphics/gl/context/cug-gl-sentinel-private.h>
 #include <epoxy/gl.h>
 
+/* Reading a shader's source raises a GL error if another thread has deleted the shader since
+ * glIsShader(). One lock serves all, because in another share group the name is another shader's. */
+static GRWLock shaders_lock;
+
 gboolean
 cug_gl_sentinel_init (CugGLSentinel *self)
 {
@@ -38,8 +42,10 @@ cug_gl_sentinel_is_in_group (const CugGLSentinel *self)
 {
   char label[sizeof self->label] = "";
 
+  g_rw_lock_reader_lock (&shaders_lock);
   if (glIsShader (self->shader))
     glGetShaderSource (self->shader, sizeof label, NULL, label);
+  g_rw_lock_reader_unlock (&shaders_lock);
   return g_str_equal (label, self->label);
 }
 
@@ -62,6 +68,18 @@ cug_gl_sentinel_delete (const CugGLSentinel *self)
 {
   if (cug_gl_sentinel_is_in_context (self))
     glDeleteVertexArrays (1, &self->vertex_array);
-  if (cug_gl_sentinel_is_in_group (self))
-    glDeleteShader (self->shader);
+  if (!cug_gl_sentinel_is_in_group (self))
+    return;
+
+  g_rw_lock_writer_lock (&shaders_lock);
+  glDeleteShader (self->shader);
+  g_rw_lock_writer_unlock (&shaders_lock);
+}
+
+void
+cug_gl_delete_program (guint name)
+{
+  g_rw_lock_writer_lock (&shaders_lock);
+  glDeleteProgram (name);
+  g_rw_lock_writer_unlock (&shaders_lock);
 }
