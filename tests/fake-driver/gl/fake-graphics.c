@@ -191,6 +191,8 @@ cuGraphicsUnregisterResource (CUgraphicsResource handle)
   self->was_refused = true;
   FAKE_REQUIRE (!self->is_mapped, ALREADY_MAPPED);
   FAKE_REQUIRE (fake_gl_is_current (), INVALID_GRAPHICS_CONTEXT);
+  /* First, or another thread's GL call could look at the fence that is being deleted. */
+  fake_gl_refusal_remove (&self->gl);
   fake_gl_object_clear (&self->gl);
   fake_object_end (self);
   return CUDA_SUCCESS;
