@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <cugraphics/core/native/cug-wait-private.h>
+#include <cugraphics/core/process/cug-exit-private.h>
 #include <gio/gio.h>
 
 /* A sleep ends about 60 microseconds late, so a wait spins at first, as the driver's own do. */
@@ -13,6 +14,9 @@
 /* A sleep lasts this fraction of the time waited so far. */
 #define PAUSES_PER_WAIT 64
 #define LONGEST_PAUSE G_TIME_SPAN_MILLISECOND
+
+/* How long the exit waits for interrupted calls, whose work on the GPU may never end. */
+#define EXIT_TIMEOUT (500 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct
 {
@@ -46,6 +50,7 @@ unref_hook (gpointer hook)
 
 static GPrivate thread_hook = G_PRIVATE_INIT (unref_hook);
 static _Thread_local guint n_hook_blocks;
+static int n_blocking_calls; /* atomic */
 
 /**
  * cug_set_wait_hook:
@@ -159,12 +164,27 @@ run_call (gpointer data, gpointer unused)
   g_clear_pointer (&call->native, cug_native_unref);
   g_atomic_int_set (&call->is_done, TRUE);
   g_atomic_rc_box_release_full (call, clear_call);
+  g_atomic_int_add (&n_blocking_calls, -1);
 }
 
 static gboolean
 is_call_done (gpointer call)
 {
   return g_atomic_int_get (&((BlockingCall *) call)->is_done);
+}
+
+static gboolean
+are_all_calls_done (gpointer unused)
+{
+  return g_atomic_int_get (&n_blocking_calls) == 0;
+}
+
+/* An interrupted call still holds its context, and the driver's atexit() handlers must not find its
+ * thread inside the driver. */
+static void
+finish_calls_at_exit (void)
+{
+  cug_wait_until (are_all_calls_done, NULL, EXIT_TIMEOUT, NULL);
 }
 
 gboolean
@@ -182,10 +202,13 @@ cug_wait_for_call (gboolean (*func) (gpointer native, GError **error),
   BlockingCall *call = g_atomic_rc_box_new0 (BlockingCall);
   call->func = func;
   call->native = native != NULL ? cug_native_ref (native) : NULL;
+  g_atomic_int_inc (&n_blocking_calls);
 
   gboolean ok = g_thread_pool_push (pool, g_atomic_rc_box_acquire (call), error) &&
                 cug_wait_until (is_call_done, call, CUG_WAIT_FOREVER, error);
-  if (ok && call->error != NULL)
+  if (!ok)
+    cug_exit_add_step (CUG_EXIT_DROP_REFERENCES, finish_calls_at_exit);
+  else if (call->error != NULL)
     {
       g_propagate_error (error, g_steal_pointer (&call->error));
       ok = FALSE;

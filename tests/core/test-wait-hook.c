@@ -2,6 +2,7 @@
 
 /* Each way to wait for the GPU, behind a gate, on a thread with a wait hook. */
 
+#include <stdlib.h>
 #include <tests/support/cug-test.h>
 
 #define SIDE 16
@@ -328,6 +329,62 @@ test_destroy_notify (void)
   g_assert_cmpint (n_first, ==, 2);
 }
 
+static GThread *main_thread;
+static gboolean is_call_endless;
+
+/* All atomic. */
+static int has_call_begun;
+static int has_call_ended;
+static int is_exiting;
+
+/* The trace keeps the thread that makes the blocking call busy until the exit is under way. */
+static void
+hold_call (const char *trace)
+{
+  if (g_thread_self () == main_thread || strstr (trace, "cuCtxSynchronize") == NULL ||
+      !g_atomic_int_compare_and_exchange (&has_call_begun, FALSE, TRUE))
+    return;
+
+  cug_test_wait_for_count (is_call_endless ? &has_call_ended : &is_exiting, TRUE);
+  g_usleep (50 * G_TIME_SPAN_MILLISECOND);
+  g_atomic_int_set (&has_call_ended, TRUE);
+}
+
+/* Registered before CUDA starts, so it runs after the library's handler, as the driver's does. */
+static void
+check_call (void)
+{
+  g_assert_cmpint (g_atomic_int_get (&has_call_ended), ==, !is_call_endless);
+}
+
+static gboolean
+stop_once_call_has_begun (gpointer unused)
+{
+  return !g_atomic_int_get (&has_call_begun);
+}
+
+static void
+test_exit_after_cancelling (gconstpointer is_endless)
+{
+  g_autoptr (GError) refusal = NULL;
+
+  if (!cug_test_in_subprocess_with ("CUG_DEBUG", "trace", "*"))
+    return;
+
+  is_call_endless = GPOINTER_TO_INT (is_endless);
+  if (is_call_endless)
+    g_unsetenv ("FAKE_CUDA_LEAKS");
+  main_thread = g_thread_self ();
+  g_set_printerr_handler (hold_call);
+  g_assert_cmpint (atexit (check_call), ==, 0);
+
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  cug_set_wait_hook (stop_once_call_has_begun, NULL, NULL);
+  g_assert_false (cug_context_synchronize (context, &refusal));
+  g_assert_error (refusal, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+  g_atomic_int_set (&is_exiting, TRUE);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -346,5 +403,9 @@ main (int argc, char **argv)
   ADD ("no-place-for-an-error", test_no_place_for_an_error);
   ADD ("other-threads", test_other_threads);
   g_test_add_func ("/wait-hook/destroy-notify", test_destroy_notify);
+  g_test_add_data_func ("/wait-hook/exit/waits", GINT_TO_POINTER (FALSE),
+                        test_exit_after_cancelling);
+  g_test_add_data_func ("/wait-hook/exit/gives-up", GINT_TO_POINTER (TRUE),
+                        test_exit_after_cancelling);
   return g_test_run ();
 }

@@ -27,7 +27,7 @@ void cug_wait_unblock_hook (void);
 
 /* Calls @func, which blocks in a driver call that cannot be polled, such as cuCtxSynchronize(). If
  * the wait is interruptible, @func runs on a pool thread, which holds @native (or NULL) and
- * finishes the call even after an interruption. */
+ * finishes the call even after an interruption. The exit waits half a second for that. */
 gboolean cug_wait_for_call (gboolean (*func) (gpointer native, GError **error),
                             gpointer native,
                             GError **error);
