@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* What becomes of a view's thread when the process exits. The trace holds it in a driver call. */
+/* How a view's thread ends, as when the process exits. The trace holds it in a driver call. */
 
 #include <cugraphics/gtk/cug-gtk-view.h>
 #include <pthread.h>
@@ -121,6 +121,30 @@ test_thread_ended_by_binding (void)
   _exit (g_test_failed ());
 }
 
+static void
+test_last_reference_dropped_by_thread (void)
+{
+  if (!cug_test_in_subprocess ())
+    return;
+
+  CugContext *first = cug_test_new_context ();
+  g_autoptr (CugContext) second = cug_test_get_default_context ();
+
+  gtk_init ();
+  view = g_object_ref_sink (CUG_GTK_VIEW (cug_gtk_view_new ()));
+  g_object_add_weak_pointer (G_OBJECT (view), (gpointer *) &view);
+  g_object_set_data_full (G_OBJECT (first), "view", view, g_object_unref);
+  present_blank (first, 30);
+  g_object_unref (first);
+
+  /* The thread drops the first picture for this one, and with it the context and the view. */
+  present_blank (second, 31);
+  for (int i = 0; i < 10000 && view != NULL; i++)
+    if (!g_main_context_iteration (NULL, FALSE))
+      g_usleep (G_TIME_SPAN_MILLISECOND);
+  g_assert_null (view);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -130,5 +154,7 @@ main (int argc, char **argv)
                         test_exit);
   g_test_add_data_func ("/view-exit/gives-up", GINT_TO_POINTER (ENDLESS_CALL), test_exit);
   g_test_add_func ("/view-exit/thread-ended-by-binding", test_thread_ended_by_binding);
+  g_test_add_func ("/view-exit/last-reference-dropped-by-thread",
+                   test_last_reference_dropped_by_thread);
   return g_test_run ();
 }

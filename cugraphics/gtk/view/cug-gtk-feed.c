@@ -320,6 +320,15 @@ void
 cug_gtk_feed_close (CugGtkFeed *self)
 {
   g_mutex_lock (&self->lock);
+  if (self->thread == g_thread_self ())
+    {
+      /* It has dropped a context that held the view's last reference, and cannot wait for itself.
+       * The view is disposed again on GTK's thread. */
+      g_atomic_int_set (&self->is_closed, TRUE);
+      g_mutex_unlock (&self->lock);
+      return;
+    }
+
   stop_thread (self, G_MAXINT64);
   g_autoptr (CugGtkStill) newest = g_steal_pointer (&self->newest);
   g_autoptr (CugGtkStill) painted = g_steal_pointer (&self->painted);
@@ -386,7 +395,7 @@ stop_at_exit (void)
 }
 
 /* The threads must not use CUDA while it shuts down. It has started before there is a still, so this
- * handler runs before the driver's and the library's. */
+ * handler runs before the driver's. */
 static void
 arrange_stop_at_exit (void)
 {
