@@ -4,6 +4,7 @@
 import importlib
 import importlib.util
 import os
+import queue
 import time
 
 import gi
@@ -13,6 +14,7 @@ from python_support import Cug
 
 gi.require_version("CuGraphicsGtk", "1.0")
 from gi.repository import CuGraphicsGtk as CugGtk
+from gi.repository import GLib
 
 # The test runner names a renderer, which a user leaves to show().
 os.environ.pop("GSK_RENDERER", None)
@@ -108,7 +110,10 @@ def bench(name, training, shape, factor, term, reads_loss):
 
     last = values[(n_presented - 1) % 2]
     if term < 0:
-        numpy.testing.assert_allclose(view.get_range_high(), numpy.abs(last).max(), rtol=1e-6)
+        # Only GTK's thread may read the range.
+        highs = queue.SimpleQueue()
+        GLib.idle_add(lambda: highs.put(view.get_range_high()))
+        numpy.testing.assert_allclose(highs.get(timeout=60), numpy.abs(last).max(), rtol=1e-6)
     else:
         shown = CugGtk.texture_to_tensor(Cug.Context.get_default(), view.to_texture()).numpy()
         first = last.reshape(-1, *shape[-2:])[0]

@@ -48,6 +48,8 @@ class InMainLoop(python_support.Case):
         self.addCleanup(wait_until, lambda: find_window("test") is None)
         self.addCleanup(viewer.close)
         wait_until(lambda: find_window("test") and find_window("test").get_mapped())
+        # A source of the window's that never runs would keep the view's pictures until the exit.
+        self.addCleanup(find_window("test").get_child().close)
         return viewer, find_window("test")
 
     def test_latest_picture_and_options_reach_the_view(self):

@@ -219,6 +219,8 @@ class Case(unittest.TestCase):
     @classmethod
     def tearDownClass(cls):
         del cls.context
+        # The exit calls no owner's destroy function, so what a cycle still wraps would leak.
+        settle()
 
     def closing(self, resource):
         self.addCleanup(resource.close)
