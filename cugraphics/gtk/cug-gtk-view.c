@@ -232,13 +232,15 @@ cug_gtk_view_dispose (GObject *object)
       g_object_ref (self);
       return;
     }
-  cug_gtk_view_close (self);
   if (self->thread != g_thread_self () && !g_main_context_is_owner (g_main_context_default ()))
     {
+      /* No wait: this may be the feed's thread, or the release thread, which that one waits for. */
+      cug_gtk_feed_stop (self->canvas->feed);
       g_timeout_add (UNREF_RETRY_MILLISECONDS, drop_last_reference, g_object_ref (self));
       return;
     }
 
+  cug_gtk_view_close (self);
   for (GtkWidget *child; (child = gtk_widget_get_first_child (GTK_WIDGET (self))) != NULL;)
     gtk_widget_unparent (child);
   g_signal_handlers_disconnect_by_data (self->canvas, self);

@@ -22,7 +22,7 @@ static CugGtkView *view;
 /* All atomic. */
 static int has_call_begun;
 static int has_call_ended;
-static int is_exiting;
+static int may_call_end;
 
 /* Besides the main thread, only the view's waits for a stream. */
 static void
@@ -32,7 +32,7 @@ hold_call (const char *trace)
       !g_atomic_int_compare_and_exchange (&has_call_begun, FALSE, TRUE))
     return;
 
-  cug_test_wait_for_count (scene == ENDLESS_CALL ? &has_call_ended : &is_exiting, TRUE);
+  cug_test_wait_for_count (scene == ENDLESS_CALL ? &has_call_ended : &may_call_end, TRUE);
   g_usleep (200 * G_TIME_SPAN_MILLISECOND);
   g_atomic_int_set (&has_call_ended, TRUE);
 }
@@ -84,7 +84,7 @@ test_exit (gconstpointer data)
       while (!cug_gtk_view_is_closed (view))
         g_usleep (G_TIME_SPAN_MILLISECOND);
     }
-  g_atomic_int_set (&is_exiting, TRUE);
+  g_atomic_int_set (&may_call_end, TRUE);
 }
 
 /* As a finalizing Python does to a thread whose unref of a context calls it. */
@@ -122,7 +122,23 @@ test_thread_ended_by_binding (void)
 }
 
 static void
-test_last_reference_dropped_by_thread (void)
+wait_for_finalization (void)
+{
+  for (int i = 0; i < 10000 && view != NULL; i++)
+    if (!g_main_context_iteration (NULL, FALSE))
+      g_usleep (G_TIME_SPAN_MILLISECOND);
+  g_assert_null (view);
+}
+
+static void
+close_and_unref (gpointer object)
+{
+  cug_gtk_view_close (object);
+  g_object_unref (object);
+}
+
+static void
+test_dropped_by_thread (gconstpointer closes_first)
 {
   if (!cug_test_in_subprocess ())
     return;
@@ -133,16 +149,44 @@ test_last_reference_dropped_by_thread (void)
   gtk_init ();
   view = g_object_ref_sink (CUG_GTK_VIEW (cug_gtk_view_new ()));
   g_object_add_weak_pointer (G_OBJECT (view), (gpointer *) &view);
-  g_object_set_data_full (G_OBJECT (first), "view", view, g_object_unref);
+  g_object_set_data_full (G_OBJECT (first), "view", view,
+                          GPOINTER_TO_INT (closes_first) ? close_and_unref : g_object_unref);
   present_blank (first, 30);
   g_object_unref (first);
 
   /* The thread drops the first picture for this one, and with it the context and the view. */
   present_blank (second, 31);
-  for (int i = 0; i < 10000 && view != NULL; i++)
-    if (!g_main_context_iteration (NULL, FALSE))
-      g_usleep (G_TIME_SPAN_MILLISECOND);
-  g_assert_null (view);
+  wait_for_finalization ();
+}
+
+static gpointer
+unref_view (gpointer unused)
+{
+  g_object_unref (view);
+  return NULL;
+}
+
+/* The release thread may drop a view, while the view's thread waits for releases. */
+static void
+test_dropped_during_a_call (void)
+{
+  if (!cug_test_in_subprocess_with ("CUG_DEBUG", "trace", "*"))
+    return;
+
+  main_thread = g_thread_self ();
+  g_set_printerr_handler (hold_call);
+  gtk_init ();
+
+  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  view = g_object_ref_sink (CUG_GTK_VIEW (cug_gtk_view_new ()));
+  g_object_add_weak_pointer (G_OBJECT (view), (gpointer *) &view);
+  present_blank (context, 30);
+  cug_test_wait_for_count (&has_call_begun, TRUE);
+
+  g_thread_join (g_thread_new ("dropper", unref_view, NULL));
+  g_assert_false (g_atomic_int_get (&has_call_ended));
+  g_atomic_int_set (&may_call_end, TRUE);
+  wait_for_finalization ();
 }
 
 int
@@ -154,7 +198,10 @@ main (int argc, char **argv)
                         test_exit);
   g_test_add_data_func ("/view-exit/gives-up", GINT_TO_POINTER (ENDLESS_CALL), test_exit);
   g_test_add_func ("/view-exit/thread-ended-by-binding", test_thread_ended_by_binding);
-  g_test_add_func ("/view-exit/last-reference-dropped-by-thread",
-                   test_last_reference_dropped_by_thread);
+  g_test_add_data_func ("/view-exit/dropped-by-thread", GINT_TO_POINTER (FALSE),
+                        test_dropped_by_thread);
+  g_test_add_data_func ("/view-exit/closed-by-thread", GINT_TO_POINTER (TRUE),
+                        test_dropped_by_thread);
+  g_test_add_func ("/view-exit/dropped-during-a-call", test_dropped_during_a_call);
   return g_test_run ();
 }

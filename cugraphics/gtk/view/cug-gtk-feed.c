@@ -317,19 +317,25 @@ stop_thread (CugGtkFeed *self, gint64 deadline)
 }
 
 void
+cug_gtk_feed_stop (CugGtkFeed *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  stop_thread (self, 0);
+}
+
+void
 cug_gtk_feed_close (CugGtkFeed *self)
 {
   g_mutex_lock (&self->lock);
-  if (self->thread == g_thread_self ())
+  /* The thread itself comes here if it drops a context whose finalization closes the view. */
+  stop_thread (self, self->thread == g_thread_self () ? 0 : G_MAXINT64);
+  if (self->is_running)
     {
-      /* It has dropped a context that held the view's last reference, and cannot wait for itself.
-       * The view is disposed again on GTK's thread. */
-      g_atomic_int_set (&self->is_closed, TRUE);
       g_mutex_unlock (&self->lock);
       return;
     }
 
-  stop_thread (self, G_MAXINT64);
   g_autoptr (CugGtkStill) newest = g_steal_pointer (&self->newest);
   g_autoptr (CugGtkStill) painted = g_steal_pointer (&self->painted);
   GQueue queued = self->queued;
