@@ -63,23 +63,27 @@ cug_gl_sentinel_is_in_context (const CugGLSentinel *self)
   return g_str_equal (label, self->label);
 }
 
+static void
+delete_between_checks (void (*delete_name) (GLuint name), GLuint name)
+{
+  g_rw_lock_writer_lock (&shaders_lock);
+  delete_name (name);
+  /* A driver with a thread of its own may only have queued the call. A query waits for it. */
+  glIsShader (name);
+  g_rw_lock_writer_unlock (&shaders_lock);
+}
+
 void
 cug_gl_sentinel_delete (const CugGLSentinel *self)
 {
   if (cug_gl_sentinel_is_in_context (self))
     glDeleteVertexArrays (1, &self->vertex_array);
-  if (!cug_gl_sentinel_is_in_group (self))
-    return;
-
-  g_rw_lock_writer_lock (&shaders_lock);
-  glDeleteShader (self->shader);
-  g_rw_lock_writer_unlock (&shaders_lock);
+  if (cug_gl_sentinel_is_in_group (self))
+    delete_between_checks (glDeleteShader, self->shader);
 }
 
 void
 cug_gl_delete_program (guint name)
 {
-  g_rw_lock_writer_lock (&shaders_lock);
-  glDeleteProgram (name);
-  g_rw_lock_writer_unlock (&shaders_lock);
+  delete_between_checks (glDeleteProgram, name);
 }
