@@ -621,24 +621,25 @@ test_drain_leaves_other_thread_alone (void)
   g_assert_false (cug_gl_resource_is_mapped (CUG_GL_RESOURCE (buffer)));
 }
 
-static PFNGLISSHADERPROC real_is_shader;
-static GLuint last_shader;
-
-static GLboolean
-note_shader (GLuint name)
-{
-  last_shader = name;
-  return real_is_shader (name);
-}
-
 typedef struct
 {
   CugTestGL *gl;
   GAsyncQueue *done;
+  GLuint shader; /* of the sentinel of @gl */
   GThread *thread;
 } Drainer;
 
+static PFNGLISSHADERPROC real_is_shader;
 static _Thread_local Drainer *drainer;
+
+/* A call checks its own context first, and may then drain others. */
+static GLboolean
+note_first_shader (GLuint name)
+{
+  if (drainer != NULL && drainer->shader == 0)
+    drainer->shader = name;
+  return real_is_shader (name);
+}
 
 static gpointer
 drain_sibling (gpointer data)
@@ -659,7 +660,7 @@ drain_after_answer (GLuint name)
 {
   GLboolean is_shader = real_is_shader (name);
 
-  if (name == last_shader && drainer != NULL && drainer->thread == NULL)
+  if (drainer != NULL && name == drainer->shader && drainer->thread == NULL)
     {
       drainer->thread = g_thread_new (NULL, drain_sibling, drainer);
       g_async_queue_timeout_pop (drainer->done, 200 * G_TIME_SPAN_MILLISECOND);
@@ -676,8 +677,10 @@ test_sentinel_deleted_during_check (void)
   Drainer other = { sibling, done };
 
   real_is_shader = epoxy_glIsShader;
-  epoxy_glIsShader = note_shader;
+  epoxy_glIsShader = note_first_shader;
+  drainer = &other;
   g_assert_true (cug_gl_context_is_current (gl));
+  drainer = NULL;
   glFinish ();
   scene_return ();
   epoxy_glIsShader = drain_after_answer;
@@ -692,7 +695,7 @@ test_sentinel_deleted_during_check (void)
   epoxy_glIsShader = real_is_shader;
 
   assert_no_gl_error ();
-  g_assert_false (glIsShader (last_shader));
+  g_assert_false (glIsShader (other.shader));
 }
 
 int
