@@ -395,7 +395,8 @@ cug_gst_reader_read_finish (CugGstReader *self, GAsyncResult *result, GError **e
  *
  * Makes the frame that shows at that time the next to be read. Past the end, there is none.
  *
- * The next read decodes from the key frame before. A live source gives `NOT_SUPPORTED`.
+ * The next read decodes from the key frame before, and searches for that if the file has no index. If
+ * the source no longer has the frame, it gives a later one. A live source gives `NOT_SUPPORTED`.
  *
  * Returns: whether it succeeded
  *

@@ -28,6 +28,7 @@ gst_sources = files(
   'pipelines/cug-gst-encoders.c',
   'pipelines/cug-gst-encoding.c',
   'pipelines/cug-gst-pipeline.c',
+  'pipelines/cug-gst-search.c',
   'pipelines/cug-gst-truncation.c',
 )
 install_headers(gst_headers, 'cugraphics-gst.h', install_dir: header_dir / 'gst')

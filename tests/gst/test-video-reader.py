@@ -145,6 +145,19 @@ class Files(video_support.VideoCase):
             reader.seek(times[index] + delay)
             self.assertEqual([next(reader).timestamp for _ in range(3)], times[index : index + 3])
 
+    @needs_elements("openh264enc", "mpegtsmux", "mpegpsmux")
+    def test_seeking_with_rare_key_frames_and_no_index(self):
+        encoder = "openh264enc gop-size=200 scene-change-detection=false bitrate=2000000"
+        source = f"{pattern(64, 64, 480, ',format=I420')} ! {encoder} ! h264parse"
+        for muxer in ("mpegtsmux", "mpegpsmux"):
+            with cug.gst.Reader(self.context, self.encode(muxer, f"{source} ! {muxer}")) as reader:
+                times = [frame.timestamp for frame in reader]
+                for index in (5, 190, 200, 330, len(times) - 1, 0):
+                    reader.seek(times[index])
+                    self.assertEqual(next(reader).timestamp, times[index], muxer)
+                reader.seek(times[-1] + 1)
+                self.assertIsNone(reader.read())
+
     @needs_elements("openh264enc")
     def test_seeking_never_gives_another_frame(self):
         source = f"{pattern(64, 64, 240, ',format=I420')} ! {H264}"

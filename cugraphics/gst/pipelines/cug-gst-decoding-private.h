@@ -35,7 +35,7 @@ CugGstDecoding *cug_gst_decoding_new (CugContext *context,
                                       gboolean may_use_nvdec,
                                       GError **error);
 
-/* Never waits. Sets @sample for SAMPLE, and @error for FAILED. */
+/* Waits for no sample. Sets @sample for SAMPLE, and @error for FAILED. */
 CugGstStep cug_gst_decoding_step (CugGstDecoding *self, GstSample **sample, GError **error);
 
 /* Takes a sample that could not be used yet, and gives it again at the next step. */

@@ -5,6 +5,7 @@
 #include <cugraphics/gst/cug-gst-sample-private.h>
 #include <cugraphics/gst/pipelines/cug-gst-decoders-private.h>
 #include <cugraphics/gst/pipelines/cug-gst-decoding-private.h>
+#include <cugraphics/gst/pipelines/cug-gst-search-private.h>
 #include <cugraphics/gst/pipelines/cug-gst-truncation-private.h>
 #include <gst/app/app.h>
 
@@ -22,9 +23,6 @@
 /* After an error, the pictures that are still on their way are followed by an end of stream. This is
  * how long to wait for the next of them, should the failed element send no end. */
 #define DRAIN_TIME (2 * G_TIME_SPAN_SECOND)
-
-/* Matroska rounds times to milliseconds, so a frame may seem to reach into the next. */
-#define TIME_ROUNDING GST_MSECOND
 
 #define ORIENTATION_KEY "cugraphics-orientation"
 
@@ -50,10 +48,7 @@ struct _CugGstDecoding
   /* Of the thread that takes the samples. */
   gboolean has_given_sample;
   gint64 pulled_at; /* a full appsink keeps the pipeline quiet until then */
-  GstClockTime skip_until;
-  gboolean is_lost;   /* after a seek, a sample had no time */
-  GstSample *skipped; /* the last one */
-  GstSample *ahead;   /* was pulled to learn that the skipped one still shows */
+  CugGstSearch search;
 
   /* Under the lock. */
   GstSample *next; /* the latest of a live source, or one that was put back */
@@ -70,8 +65,7 @@ finalize (CugGstPipeline *pipeline)
   CugGstDecoding *self = (CugGstDecoding *) pipeline;
 
   g_clear_pointer (&self->next, gst_sample_unref);
-  g_clear_pointer (&self->skipped, gst_sample_unref);
-  g_clear_pointer (&self->ahead, gst_sample_unref);
+  cug_gst_search_clear (&self->search);
   g_clear_pointer (&self->tasks, g_ptr_array_unref);
   g_free (self->path);
 }
@@ -312,50 +306,48 @@ cug_gst_decoding_new (CugContext *context,
   return NULL;
 }
 
-static gboolean
-ends_before (GstSample *sample, GstClockTime time)
-{
-  GstClockTime start = cug_gst_sample_get_stream_time (sample);
-  GstClockTime duration = GST_BUFFER_DURATION (gst_sample_get_buffer (sample));
-
-  return GST_CLOCK_TIME_IS_VALID (start) && start + TIME_ROUNDING < time &&
-         (!GST_CLOCK_TIME_IS_VALID (duration) || start + duration <= time + TIME_ROUNDING);
-}
-
-/* @sample is the first that does not end before the time of a seek. If it starts later, the one
- * before still shows, whatever duration that claims. */
-static GstSample *
-end_skipping (CugGstDecoding *self, GstSample *sample)
-{
-  g_autoptr (GstSample) skipped = g_steal_pointer (&self->skipped);
-  GstClockTime start = cug_gst_sample_get_stream_time (sample);
-  gboolean is_late = GST_CLOCK_TIME_IS_VALID (start) && start > self->skip_until + TIME_ROUNDING;
-
-  self->skip_until = 0;
-  if (skipped == NULL || !is_late)
-    return sample;
-  self->ahead = sample;
-  return g_steal_pointer (&skipped);
-}
-
 static GstSample *
 pull (CugGstDecoding *self)
 {
-  GstSample *sample;
+  CugGstSearch *search = &self->search;
+  GstSample *sample = g_steal_pointer (&search->ahead);
 
-  if (self->ahead != NULL)
-    return g_steal_pointer (&self->ahead);
-  while (!self->is_live && !self->is_lost && (sample = try_pull (self->sink)) != NULL)
+  while (sample == NULL && !self->is_live && !search->is_lost && !search->has_overshot &&
+         (sample = try_pull (self->sink)) != NULL)
     {
       self->pulled_at = g_get_monotonic_time ();
-      self->is_lost =
-          self->skip_until > 0 && !GST_BUFFER_PTS_IS_VALID (gst_sample_get_buffer (sample));
-      if (!self->is_lost && !ends_before (sample, self->skip_until))
-        return end_skipping (self, sample);
-      g_clear_pointer (&self->skipped, gst_sample_unref);
-      self->skipped = sample;
+      sample = cug_gst_search_offer (search, sample);
     }
-  return NULL;
+  return sample;
+}
+
+static gboolean
+is_seekable (CugGstDecoding *self)
+{
+  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_TIME);
+  gboolean answer = FALSE;
+
+  if (!self->is_live && gst_element_query (self->parent.element, query))
+    gst_query_parse_seeking (query, NULL, &answer, NULL, NULL);
+  return answer;
+}
+
+/* GStreamer's accurate seek would give the first frame the time of the seek, in place of its own.
+ * So this goes to the key frame before, and the search skips from there. */
+static gboolean
+seek_to_key_frame (CugGstDecoding *self, GstClockTime time, GError **error)
+{
+  const GstSeekFlags flags =
+      GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_BEFORE;
+  CugGstPipeline *pipeline = &self->parent;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pipeline->state_lock);
+
+  if (!cug_gst_pipeline_check_running (pipeline, error))
+    return FALSE;
+  return (is_seekable (self) &&
+          gst_element_seek_simple (pipeline->element, GST_FORMAT_TIME, flags, (gint64) time)) ||
+         CUG_GST_FAIL (error, CUG_ERROR, NOT_SUPPORTED,
+                       _ ("This source cannot seek. Read its frames in order."));
 }
 
 static void
@@ -420,13 +412,21 @@ cug_gst_decoding_step (CugGstDecoding *self, GstSample **sample, GError **error)
 
   if (*sample != NULL || (*sample = pull (self)) != NULL)
     {
+      if (!self->has_given_sample)
+        self->search.first_time = cug_gst_sample_get_stream_time (*sample);
       self->has_given_sample = TRUE;
       return CUG_GST_STEP_SAMPLE;
     }
   /* A stop empties the appsink, and must not pass for the end of the video. */
   if (!cug_gst_pipeline_check_running (pipeline, error))
     return CUG_GST_STEP_FAILED;
-  if (self->is_lost)
+  if (is_over && cause == NULL && self->search.is_active)
+    cug_gst_search_note_end (&self->search, cug_gst_decoding_query_duration (self));
+  if (self->search.has_overshot)
+    return seek_to_key_frame (self, cug_gst_search_back_off (&self->search), error)
+               ? CUG_GST_STEP_WAIT
+               : CUG_GST_STEP_FAILED;
+  if (self->search.is_lost)
     {
       g_set_error_literal (
           error, CUG_ERROR, CUG_ERROR_NOT_SUPPORTED,
@@ -450,42 +450,16 @@ cug_gst_decoding_put_back (CugGstDecoding *self, GstSample *sample)
     self->n_dropped++;
 }
 
-static gboolean
-is_seekable (CugGstDecoding *self)
-{
-  g_autoptr (GstQuery) query = gst_query_new_seeking (GST_FORMAT_TIME);
-  gboolean answer = FALSE;
-
-  if (!self->is_live && gst_element_query (self->parent.element, query))
-    gst_query_parse_seeking (query, NULL, &answer, NULL, NULL);
-  return answer;
-}
-
 gboolean
 cug_gst_decoding_seek (CugGstDecoding *self, GstClockTime time, GError **error)
 {
-  CugGstPipeline *pipeline = &self->parent;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pipeline->state_lock);
-
-  /* GStreamer's accurate seek would give the first frame the time of the seek, in place of its own.
-   * So this goes to the key frame before, and pull() skips from there. */
-  if (!cug_gst_pipeline_check_running (pipeline, error))
+  if (!seek_to_key_frame (self, time, error))
     return FALSE;
-  if (!is_seekable (self) ||
-      !gst_element_seek_simple (pipeline->element, GST_FORMAT_TIME,
-                                GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_KEY_UNIT |
-                                    GST_SEEK_FLAG_SNAP_BEFORE,
-                                (gint64) time))
-    return CUG_GST_FAIL (error, CUG_ERROR, NOT_SUPPORTED,
-                         _ ("This source cannot seek. Read its frames in order."));
 
-  g_mutex_lock (&pipeline->lock);
+  g_mutex_lock (&self->parent.lock);
   g_autoptr (GstSample) stale = g_steal_pointer (&self->next);
-  g_mutex_unlock (&pipeline->lock);
-  g_clear_pointer (&self->skipped, gst_sample_unref);
-  g_clear_pointer (&self->ahead, gst_sample_unref);
-  self->skip_until = time;
-  self->is_lost = FALSE;
+  g_mutex_unlock (&self->parent.lock);
+  cug_gst_search_begin (&self->search, time);
   return TRUE;
 }
 

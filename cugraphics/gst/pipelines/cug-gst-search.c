@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include <cugraphics/gst/cug-gst-sample-private.h>
+#include <cugraphics/gst/pipelines/cug-gst-search-private.h>
+
+/* Matroska rounds times to milliseconds, so a frame may seem to reach into the next. */
+#define TIME_ROUNDING GST_MSECOND
+
+/* Each further step doubles the distance from the origin. */
+#define FIRST_STEP_BACK (2 * GST_SECOND)
+
+/* Now and then, tsdemux misses the first frames even of a seek to the start. */
+#define MAX_TRIES_FROM_START 3
+
+void
+cug_gst_search_clear (CugGstSearch *self)
+{
+  g_clear_pointer (&self->skipped, gst_sample_unref);
+  g_clear_pointer (&self->ahead, gst_sample_unref);
+}
+
+void
+cug_gst_search_begin (CugGstSearch *self, GstClockTime target)
+{
+  cug_gst_search_clear (self);
+  *self = (CugGstSearch){ .first_time = self->first_time,
+                          .is_active = TRUE,
+                          .target = target,
+                          .origin = target,
+                          .position = target,
+                          .n_tries_from_start = target == 0 };
+}
+
+static gboolean
+ends_before (GstSample *sample, GstClockTime time)
+{
+  GstClockTime start = cug_gst_sample_get_stream_time (sample);
+  GstClockTime duration = GST_BUFFER_DURATION (gst_sample_get_buffer (sample));
+
+  return GST_CLOCK_TIME_IS_VALID (start) && start + TIME_ROUNDING < time &&
+         (!GST_CLOCK_TIME_IS_VALID (duration) || start + duration <= time + TIME_ROUNDING);
+}
+
+static gboolean
+starts_after (GstSample *sample, GstClockTime time)
+{
+  GstClockTime start = cug_gst_sample_get_stream_time (sample);
+
+  return GST_CLOCK_TIME_IS_VALID (start) && start > time + TIME_ROUNDING;
+}
+
+static gboolean
+may_back_off (const CugGstSearch *self)
+{
+  return self->is_active && self->skipped == NULL && GST_CLOCK_TIME_IS_VALID (self->first_time) &&
+         self->n_tries_from_start < MAX_TRIES_FROM_START;
+}
+
+GstSample *
+cug_gst_search_offer (CugGstSearch *self, GstSample *sample)
+{
+  if (!self->is_active)
+    return sample;
+
+  self->has_overshot =
+      may_back_off (self) && starts_after (sample, MAX (self->target, self->first_time));
+  if (self->has_overshot)
+    {
+      gst_sample_unref (sample);
+      return NULL;
+    }
+
+  g_autoptr (GstSample) previous = g_steal_pointer (&self->skipped);
+  self->is_lost = self->target > 0 && !GST_BUFFER_PTS_IS_VALID (gst_sample_get_buffer (sample));
+  if (self->is_lost || ends_before (sample, self->target))
+    {
+      self->skipped = sample;
+      return NULL;
+    }
+
+  /* If this one starts later, the one before still shows, whatever duration that claims. */
+  self->is_active = FALSE;
+  if (previous == NULL || !starts_after (sample, self->target))
+    return sample;
+  self->ahead = sample;
+  return g_steal_pointer (&previous);
+}
+
+void
+cug_gst_search_note_end (CugGstSearch *self, GstClockTime duration)
+{
+  if (!may_back_off (self) || !GST_CLOCK_TIME_IS_VALID (duration))
+    return;
+
+  /* The duration is an estimate too, so even a later target may have a frame. */
+  self->has_overshot = TRUE;
+  self->origin = MIN (self->origin, duration);
+  self->position = MIN (self->position, duration);
+}
+
+GstClockTime
+cug_gst_search_back_off (CugGstSearch *self)
+{
+  GstClockTime distance = MAX (2 * (self->origin - self->position), FIRST_STEP_BACK);
+
+  self->position = self->origin - MIN (distance, self->origin);
+  self->n_tries_from_start += self->position == 0;
+  self->has_overshot = FALSE;
+  return self->position;
+}
