@@ -3,6 +3,7 @@
 
 import itertools
 import unittest
+from ctypes import c_void_p
 
 import numpy as np
 import python_support
@@ -212,6 +213,20 @@ class FromGLMemory(video_support.VideoCase):
             with self.subTest(format):
                 actual, expected = self.take_each(format, size, cug.gst.frame_from_sample)
                 self.assertEqual(list(map(planes_of, actual)), list(map(planes_of, expected)))
+
+    @unittest.skipUnless(python_support.IS_FAKE, "counts the fake driver's registrations")
+    def test_registrations_end_with_the_textures(self):
+        """GStreamer's GL context may go right after them, and leave no way to unregister."""
+        registration = 16  # of FakeCudaKind
+        samples = make_samples(f"{pattern(8, 8)} ! glupload ! video/x-raw(memory:GLMemory)")
+        stream = c_void_p(cug.Stream.get_default(self.context).get_handle())
+        cug.gst.tensor_from_sample(self.context, samples[0])
+        self.assertGreater(python_support.driver.fake_cuda_count_live(registration), 0)
+
+        # The stream is busy for 0.1 s when the texture goes.
+        python_support.cu("cuLaunchHostFunc", stream, python_support.libc.usleep, c_void_p(100_000))
+        samples.clear()
+        self.assertEqual(python_support.driver.fake_cuda_count_live(registration), 0)
 
     def test_what_gl_has_drawn(self):
         drawn = "gltestsrc num-buffers=1 ! video/x-raw(memory:GLMemory),width=64,height=48"

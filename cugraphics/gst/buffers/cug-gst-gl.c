@@ -25,10 +25,15 @@ cug_gst_gl_is_memory (GstMemory *memory)
   return gst_is_gl_memory (memory);
 }
 
+/* An unref alone would leave a busy registration for a later call under this GL context, which
+ * GStreamer may be about to destroy. */
 static void
 drop_image (GstGLContext *gl, gpointer link)
 {
-  g_clear_object (&((Link *) link)->image);
+  g_autoptr (CugGLImage) image = g_steal_pointer (&((Link *) link)->image);
+
+  if (image != NULL)
+    cug_gl_resource_unregister (CUG_GL_RESOURCE (image), NULL);
 }
 
 /* This runs before GStreamer deletes the texture. The image can go only with its context current. */
