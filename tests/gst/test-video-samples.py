@@ -223,8 +223,8 @@ class FromGLMemory(video_support.VideoCase):
         cug.gst.tensor_from_sample(self.context, samples[0])
         self.assertGreater(python_support.driver.fake_cuda_count_live(registration), 0)
 
-        # The stream is busy for 0.1 s when the texture goes.
-        python_support.cu("cuLaunchHostFunc", stream, python_support.libc.usleep, c_void_p(100_000))
+        # The stream is busy for 20 ms when the texture goes.
+        python_support.cu("cuLaunchHostFunc", stream, python_support.libc.usleep, c_void_p(20_000))
         samples.clear()
         self.assertEqual(python_support.driver.fake_cuda_count_live(registration), 0)
 

@@ -2,6 +2,7 @@
 
 #include <cugraphics/core/native/cug-release-private.h>
 #include <cugraphics/core/process/cug-exit-private.h>
+#include <cugraphics/gl/context/cug-gl-drain-private.h>
 #include <cugraphics/gl/context/cug-gl-exit-private.h>
 #include <cugraphics/gl/context/cug-gl-headless-private.h>
 #include <cugraphics/gl/context/cug-gl-release-private.h>
@@ -22,13 +23,7 @@ finish_gl_work (void)
 
   cug_gl_headless_finish_at_exit ();
   cug_release_drain_at_exit ();
-
-  CugNativeGLContext *current = cug_native_gl_context_find_current ();
-  if (current != NULL)
-    {
-      cug_native_gl_context_drain_and_wait (current);
-      cug_native_gl_context_unref (current);
-    }
+  cug_private_drain_current_gl_context ();
   g_atomic_int_set (&has_begun, TRUE);
 }
 

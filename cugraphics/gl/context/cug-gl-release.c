@@ -2,6 +2,7 @@
 
 #include <cugraphics/core/native/cug-handle-private.h>
 #include <cugraphics/core/native/cug-release-private.h>
+#include <cugraphics/gl/context/cug-gl-drain-private.h>
 #include <cugraphics/gl/context/cug-gl-exit-private.h>
 #include <cugraphics/gl/context/cug-gl-headless-private.h>
 #include <cugraphics/gl/context/cug-gl-object-private.h>
@@ -475,6 +476,16 @@ cug_native_gl_context_drain_and_wait (CugNativeGLContext *self)
         return;
       g_usleep (LAST_RETRY_DELAY);
     }
+}
+
+void
+cug_private_drain_current_gl_context (void)
+{
+  g_autoptr (CugNativeGLContext) current =
+      cug_driver_check_usable (NULL) ? cug_native_gl_context_find_current () : NULL;
+
+  if (current != NULL)
+    cug_native_gl_context_drain_and_wait (current);
 }
 
 static gboolean

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <cugraphics/gl/context/cug-gl-drain-private.h>
 #include <cugraphics/gst/buffers/cug-gst-gl-private.h>
 #include <gst/gl/gl.h>
 
@@ -30,10 +31,8 @@ cug_gst_gl_is_memory (GstMemory *memory)
 static void
 drop_image (GstGLContext *gl, gpointer link)
 {
-  g_autoptr (CugGLImage) image = g_steal_pointer (&((Link *) link)->image);
-
-  if (image != NULL)
-    cug_gl_resource_unregister (CUG_GL_RESOURCE (image), NULL);
+  g_clear_object (&((Link *) link)->image);
+  cug_private_drain_current_gl_context ();
 }
 
 /* This runs before GStreamer deletes the texture. The image can go only with its context current. */
