@@ -395,8 +395,9 @@ cug_gst_reader_read_finish (CugGstReader *self, GAsyncResult *result, GError **e
  *
  * Makes the frame that shows at that time the next to be read. Past the end, there is none.
  *
- * The next read decodes from the key frame before, and searches for that if the file has no index. If
- * the source no longer has the frame, it gives a later one. A live source gives `NOT_SUPPORTED`.
+ * The next read decodes from the key frame before. In a file with no index it may have to seek again,
+ * which blocks as this call does, even in an asynchronous read. If the source cannot go back far
+ * enough, the read gives a later frame. A live source gives `NOT_SUPPORTED`.
  *
  * Returns: whether it succeeded
  *

@@ -25,7 +25,8 @@
  * view.present(batch, layout="nchw")
  * ```
  *
- * Make it on GTK's thread. Its last reference may be dropped on any.
+ * Make it on GTK's thread. Its last reference may be dropped on any, and GTK's main loop then frees
+ * its frames.
  *
  * ## Actions
  *

@@ -310,7 +310,7 @@ static GstSample *
 pull (CugGstDecoding *self)
 {
   CugGstSearch *search = &self->search;
-  GstSample *sample = g_steal_pointer (&search->ahead);
+  GstSample *sample = search->has_overshot ? NULL : g_steal_pointer (&search->ahead);
 
   while (sample == NULL && !self->is_live && !search->is_lost && !search->has_overshot &&
          (sample = try_pull (self->sink)) != NULL)
@@ -335,8 +335,9 @@ is_seekable (CugGstDecoding *self)
 /* GStreamer's accurate seek would give the first frame the time of the seek, in place of its own.
  * So this goes to the key frame before, and the search skips from there. */
 static gboolean
-seek_to_key_frame (CugGstDecoding *self, GstClockTime time, GError **error)
+seek_to_key_frame (gpointer data, GstClockTime time, GError **error)
 {
+  CugGstDecoding *self = data;
   const GstSeekFlags flags =
       GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_KEY_UNIT | GST_SEEK_FLAG_SNAP_BEFORE;
   CugGstPipeline *pipeline = &self->parent;
@@ -423,9 +424,10 @@ cug_gst_decoding_step (CugGstDecoding *self, GstSample **sample, GError **error)
   if (is_over && cause == NULL && self->search.is_active)
     cug_gst_search_note_end (&self->search, cug_gst_decoding_query_duration (self));
   if (self->search.has_overshot)
-    return seek_to_key_frame (self, cug_gst_search_back_off (&self->search), error)
-               ? CUG_GST_STEP_WAIT
-               : CUG_GST_STEP_FAILED;
+    {
+      cug_gst_search_back_off (&self->search, seek_to_key_frame, self);
+      return CUG_GST_STEP_WAIT;
+    }
   if (self->search.is_lost)
     {
       g_set_error_literal (

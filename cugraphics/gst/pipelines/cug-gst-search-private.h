@@ -20,7 +20,7 @@ typedef struct
   gboolean has_overshot; /* the caller is to back off */
   gboolean is_lost;      /* a sample had no time */
   GstSample *skipped;    /* the last one */
-  GstSample *ahead;      /* was offered to learn that the skipped one still shows */
+  GstSample *ahead;      /* is past the target, and comes next unless the search backs off */
 } CugGstSearch;
 
 /* Call it once the pipeline has been sent to @target. */
@@ -33,5 +33,7 @@ GstSample *cug_gst_search_offer (CugGstSearch *self, GstSample *sample);
 /* The pipeline has no more samples. @duration may be GST_CLOCK_TIME_NONE. */
 void cug_gst_search_note_end (CugGstSearch *self, GstClockTime duration);
 
-/* Gives the position to send the pipeline to, after an overshoot. */
-GstClockTime cug_gst_search_back_off (CugGstSearch *self);
+typedef gboolean (*CugGstSeekFunc) (gpointer data, GstClockTime position, GError **error);
+
+/* After an overshoot. If the pipeline refuses to seek, the search ends at what it has found. */
+void cug_gst_search_back_off (CugGstSearch *self, CugGstSeekFunc seek, gpointer data);

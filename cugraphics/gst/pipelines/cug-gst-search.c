@@ -66,7 +66,7 @@ cug_gst_search_offer (CugGstSearch *self, GstSample *sample)
       may_back_off (self) && starts_after (sample, MAX (self->target, self->first_time));
   if (self->has_overshot)
     {
-      gst_sample_unref (sample);
+      self->ahead = sample;
       return NULL;
     }
 
@@ -98,13 +98,15 @@ cug_gst_search_note_end (CugGstSearch *self, GstClockTime duration)
   self->position = MIN (self->position, duration);
 }
 
-GstClockTime
-cug_gst_search_back_off (CugGstSearch *self)
+void
+cug_gst_search_back_off (CugGstSearch *self, CugGstSeekFunc seek, gpointer data)
 {
   GstClockTime distance = MAX (2 * (self->origin - self->position), FIRST_STEP_BACK);
 
   self->position = self->origin - MIN (distance, self->origin);
   self->n_tries_from_start += self->position == 0;
   self->has_overshot = FALSE;
-  return self->position;
+  self->is_active = seek (data, self->position, NULL);
+  if (self->is_active)
+    cug_gst_search_clear (self);
 }
