@@ -15,18 +15,13 @@ struct _CugTestGate
   int *flag; /* pinned; what a real GPU waits for */
   GThread *keeper;
   CugStream *held;
+  CugTestGate *previous;
 };
 
 static int n_shut; /* atomic */
 
-static void
-clear_gate (gpointer data)
-{
-  CugTestGate *self = data;
-
-  g_mutex_clear (&self->lock);
-  g_cond_clear (&self->changed);
-}
+/* Atomic. Gates stay until the exit: a host function may run late, or after a fault never. */
+static CugTestGate *last_gate;
 
 static void
 open_locked (CugTestGate *self)
@@ -64,7 +59,6 @@ wait_on_host (void *data)
   while (!self->is_open)
     g_cond_wait (&self->changed, &self->lock);
   g_mutex_unlock (&self->lock);
-  g_atomic_rc_box_release_full (self, clear_gate);
 }
 
 /* The real driver runs all host functions on one thread, so one that blocks would hold up the
@@ -84,13 +78,14 @@ cug_test_gate_new_raw (CUcontext context, CUstream stream)
   if (g_atomic_int_add (&n_shut, 1) == 0)
     cug_drain_releases ();
 
-  CugTestGate *self = g_atomic_rc_box_new0 (CugTestGate);
+  CugTestGate *self = g_new0 (CugTestGate, 1);
   CUG_TEST_ENTER (context);
 
+  self->previous = g_atomic_pointer_exchange (&last_gate, self);
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
   if (cug_test_is_fake ())
-    CUG_TEST_CU (LaunchHostFunc, stream, wait_on_host, g_atomic_rc_box_acquire (self));
+    CUG_TEST_CU (LaunchHostFunc, stream, wait_on_host, self);
   else
     wait_on_device (self, stream);
 
@@ -144,5 +139,4 @@ cug_test_gate_free (CugTestGate *self)
   cug_test_gate_open (self);
   g_thread_join (self->keeper);
   g_clear_object (&self->held);
-  g_atomic_rc_box_release_full (self, clear_gate);
 }
