@@ -218,7 +218,8 @@ class FromGLMemory(video_support.VideoCase):
     def test_registrations_end_with_the_textures(self):
         """GStreamer's GL context may go right after them, and leave no way to unregister."""
         registration = 16  # of FakeCudaKind
-        samples = make_samples(f"{pattern(8, 8)} ! glupload ! video/x-raw(memory:GLMemory)")
+        source = pattern(8, 8, 1, ",format=RGBA")
+        samples = make_samples(f"{source} ! glupload ! video/x-raw(memory:GLMemory)")
         stream = c_void_p(cug.Stream.get_default(self.context).get_handle())
         cug.gst.tensor_from_sample(self.context, samples[0])
         self.assertGreater(python_support.driver.fake_cuda_count_live(registration), 0)
