@@ -130,7 +130,6 @@ class VideoCase(python_support.Case):
     def tearDownClass(cls):
         cls.scratch.cleanup()
         super().tearDownClass()
-        python_support.settle()
 
     def encode(self, name, description):
         path = self.folder / name

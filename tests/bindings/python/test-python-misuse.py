@@ -203,7 +203,6 @@ class Misuse(python_support.Case):
     @classmethod
     def tearDownClass(cls):
         del cls.world, cls.other_world, cls.unusable
-        python_support.settle()
         super().tearDownClass()
 
     def setUp(self):
