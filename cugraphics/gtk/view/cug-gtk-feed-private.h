@@ -51,7 +51,7 @@ void cug_gtk_feed_free (CugGtkFeed *self);
 /* Ends the thread, and lets go of the GPU. From any thread, as are all the calls below. */
 void cug_gtk_feed_close (CugGtkFeed *self);
 
-/* Closes it without waiting for the thread, and so keeps the stills until a close. */
+/* Tells the thread to end, and does not wait. The stills stay until cug_gtk_feed_close(). */
 void cug_gtk_feed_stop (CugGtkFeed *self);
 gboolean cug_gtk_feed_is_closed (CugGtkFeed *self);
 
