@@ -14,7 +14,7 @@ import unittest
 import numpy as np
 import python_support
 import video_support
-from gi.repository import GLib, Gst, GstVideo
+from gi.repository import GLib, GObject, Gst, GstVideo
 from video_support import CUDA, decode_by_gstreamer, has, needs_elements, pattern, pixels_of
 
 import cugraphics as cug
@@ -29,6 +29,29 @@ TURNS = {
     "flip-rotate-0": np.fliplr,
     "flip-rotate-180": np.flipud,
 }
+
+
+@contextlib.contextmanager
+def catching_pipelines():
+    """Lists the pipelines that decode meanwhile, which a reader keeps to itself."""
+    pipelines = []
+
+    def note(element):
+        while element.get_parent() is not None:
+            element = element.get_parent()
+        pipelines.append(element)
+        return True
+
+    hook = GObject.add_emission_hook(Gst.Element, "no-more-pads", note)
+    try:
+        yield pipelines
+    finally:
+        GObject.remove_emission_hook(Gst.Element, "no-more-pads", hook)
+
+
+def refuse_seeking(pad, info):
+    is_about_seeking = info.get_query().type == Gst.QueryType.SEEKING
+    return Gst.PadProbeReturn.DROP if is_about_seeking else Gst.PadProbeReturn.OK
 
 
 class Files(video_support.VideoCase):
@@ -145,18 +168,34 @@ class Files(video_support.VideoCase):
             reader.seek(times[index] + delay)
             self.assertEqual([next(reader).timestamp for _ in range(3)], times[index : index + 3])
 
-    @needs_elements("openh264enc", "mpegtsmux", "mpegpsmux")
-    def test_seeking_with_rare_key_frames_and_no_index(self):
+    def encode_with_rare_key_frames(self, muxer):
         encoder = "openh264enc gop-size=200 scene-change-detection=false bitrate=2000000"
         source = f"{pattern(64, 64, 480, ',format=I420')} ! {encoder} ! h264parse"
+        return self.encode(muxer, f"{source} ! {muxer}")
+
+    @needs_elements("openh264enc", "mpegtsmux", "mpegpsmux")
+    def test_seeking_with_rare_key_frames_and_no_index(self):
         for muxer in ("mpegtsmux", "mpegpsmux"):
-            with cug.gst.Reader(self.context, self.encode(muxer, f"{source} ! {muxer}")) as reader:
+            with cug.gst.Reader(self.context, self.encode_with_rare_key_frames(muxer)) as reader:
                 times = [frame.timestamp for frame in reader]
                 for index in (5, 190, 200, 330, len(times) - 1, 0):
                     reader.seek(times[index])
                     self.assertEqual(next(reader).timestamp, times[index], muxer)
                 reader.seek(times[-1] + 1)
                 self.assertIsNone(reader.read())
+
+    @needs_elements("openh264enc", "mpegpsmux")
+    def test_a_source_that_cannot_go_further_back_loses_no_frame(self):
+        path = self.encode_with_rare_key_frames("mpegpsmux")
+        with catching_pipelines() as pipelines:
+            reader = self.enterContext(cug.gst.Reader(self.context, path))
+            reader.read()
+
+        # The demuxer lands on the key frame after this time.
+        reader.seek(4)
+        _, sink = pipelines[-1].iterate_sinks().next()
+        sink.get_static_pad("sink").add_probe(Gst.PadProbeType.QUERY_UPSTREAM, refuse_seeking)
+        self.assertEqual([round(frame.timestamp * 30) for frame in reader], [*range(200, 480)])
 
     @needs_elements("openh264enc")
     def test_seeking_never_gives_another_frame(self):
