@@ -229,6 +229,17 @@ class FromGLMemory(video_support.VideoCase):
         samples.clear()
         self.assertEqual(python_support.driver.fake_cuda_count_live(registration), 0)
 
+    def test_a_texture_may_outlast_the_programs_hold_on_its_context(self):
+        """Python keeps its lock while it frees a sample, and needs it to free a context."""
+        source = pattern(8, 8, 1, ",format=RGBA")
+        samples = make_samples(f"{source} ! glupload ! video/x-raw(memory:GLMemory)")
+        context = cug.Context.new(self.context.get_device())
+        cug.gst.tensor_from_sample(context, samples[0])
+        find_context = context.weak_ref()
+        del context
+        samples.clear()
+        self.assertIsNone(find_context())
+
     def test_what_gl_has_drawn(self):
         drawn = "gltestsrc num-buffers=1 ! video/x-raw(memory:GLMemory),width=64,height=48"
         tensor = cug.gst.tensor_from_sample(self.context, make_samples(drawn)[0])

@@ -40,6 +40,10 @@ static void
 free_link (gpointer data)
 {
   g_autofree Link *link = data;
+  /* The context must be dropped on this thread: that may take Python's lock, which this one may hold. */
+  g_autoptr (CugContext) context =
+      link->image != NULL ? g_object_ref (cug_resource_get_context (CUG_RESOURCE (link->image)))
+                          : NULL;
 
   gst_gl_context_thread_add (link->gl, drop_image, link);
   gst_object_unref (link->gl);
