@@ -647,8 +647,10 @@ cug_gtk_view_realize_on_cpu (CugGtkView *self)
  *
  * Frees the frames, from any thread. What is on screen stays there.
  *
- * It waits for a frame that is being painted. Presenting then fails with `CLOSED`, which is one way
- * to tell a worker that its window has gone.
+ * Presenting then fails with `CLOSED`, which is one way to tell a worker that its window has gone.
+ *
+ * It waits up to 5 s for a frame that is being painted. If that takes longer, the frames are freed
+ * with the view.
  *
  * Since: 1.2
  */

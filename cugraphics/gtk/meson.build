@@ -21,6 +21,7 @@ gtk_sources = files(
   'view/cug-gtk-canvas.c',
   'view/cug-gtk-coloring.c',
   'view/cug-gtk-controls.c',
+  'view/cug-gtk-exit.c',
   'view/cug-gtk-export.c',
   'view/cug-gtk-feed.c',
   'view/cug-gtk-legend.c',

@@ -12,6 +12,7 @@ typedef enum
 {
   SLOW_CALL,
   SLOW_CALL_WHILE_CLOSING,
+  SLOW_CALL_WHILE_COPYING,
   ENDLESS_CALL,
 } Scene;
 
@@ -24,7 +25,7 @@ static int has_call_begun;
 static int has_call_ended;
 static int may_call_end;
 
-/* Besides the main thread, only the view's waits for a stream. */
+/* Besides the main thread, only the view's threads wait for a stream. */
 static void
 hold_call (const char *trace)
 {
@@ -60,6 +61,16 @@ present_blank (CugContext *context, int height)
   CUG_OK (cug_gtk_view_present (view, picture, NULL, NULL, &error));
 }
 
+/* The call to hold is the copy's, so the view's own thread must have done its painting. */
+static void
+start_copying (void)
+{
+  while (cug_gtk_view_get_picture_width (view) == 0)
+    g_main_context_iteration (NULL, TRUE);
+  g_atomic_int_set (&has_call_begun, FALSE);
+  g_assert_true (gtk_widget_activate_action (GTK_WIDGET (view), "view.copy", NULL));
+}
+
 static void
 test_exit (gconstpointer data)
 {
@@ -69,6 +80,7 @@ test_exit (gconstpointer data)
   g_unsetenv ("FAKE_CUDA_LEAKS");
   scene = GPOINTER_TO_INT (data);
   main_thread = g_thread_self ();
+  has_call_begun = scene == SLOW_CALL_WHILE_COPYING;
   g_set_printerr_handler (hold_call);
   gtk_init ();
 
@@ -76,6 +88,8 @@ test_exit (gconstpointer data)
   g_assert_cmpint (atexit (check_call), ==, 0);
   view = g_object_ref_sink (CUG_GTK_VIEW (cug_gtk_view_new ()));
   present_blank (context, 30);
+  if (scene == SLOW_CALL_WHILE_COPYING)
+    start_copying ();
   cug_test_wait_for_count (&has_call_begun, TRUE);
 
   if (scene == SLOW_CALL_WHILE_CLOSING)
@@ -121,13 +135,14 @@ test_thread_ended_by_binding (void)
   _exit (g_test_failed ());
 }
 
+/* Takes a weak pointer. */
 static void
-wait_for_finalization (void)
+wait_for_finalization (gpointer *object)
 {
-  for (int i = 0; i < 10000 && view != NULL; i++)
+  for (int i = 0; i < 10000 && *object != NULL; i++)
     if (!g_main_context_iteration (NULL, FALSE))
       g_usleep (G_TIME_SPAN_MILLISECOND);
-  g_assert_null (view);
+  g_assert_null (*object);
 }
 
 static void
@@ -156,7 +171,7 @@ test_dropped_by_thread (gconstpointer closes_first)
 
   /* The thread drops the first picture for this one, and with it the context and the view. */
   present_blank (second, 31);
-  wait_for_finalization ();
+  wait_for_finalization ((gpointer *) &view);
 }
 
 static gpointer
@@ -166,9 +181,10 @@ unref_view (gpointer unused)
   return NULL;
 }
 
-/* The release thread may drop a view, while the view's thread waits for releases. */
+/* The view's thread may be waiting for the one that drops the view: for the release thread, or for
+ * the lock of a Python that is finalizing. */
 static void
-test_dropped_during_a_call (void)
+test_dropped_during_a_call (gconstpointer is_on_gtks_thread)
 {
   if (!cug_test_in_subprocess_with ("CUG_DEBUG", "trace", "*"))
     return;
@@ -177,16 +193,22 @@ test_dropped_during_a_call (void)
   g_set_printerr_handler (hold_call);
   gtk_init ();
 
-  g_autoptr (CugContext) context = cug_test_get_default_context ();
+  gpointer context = cug_test_new_context ();
   view = g_object_ref_sink (CUG_GTK_VIEW (cug_gtk_view_new ()));
   g_object_add_weak_pointer (G_OBJECT (view), (gpointer *) &view);
+  g_object_add_weak_pointer (context, &context);
   present_blank (context, 30);
+  g_object_unref (context);
   cug_test_wait_for_count (&has_call_begun, TRUE);
 
-  g_thread_join (g_thread_new ("dropper", unref_view, NULL));
+  if (GPOINTER_TO_INT (is_on_gtks_thread))
+    g_object_unref (view);
+  else
+    g_thread_join (g_thread_new ("dropper", unref_view, NULL));
   g_assert_false (g_atomic_int_get (&has_call_ended));
   g_atomic_int_set (&may_call_end, TRUE);
-  wait_for_finalization ();
+  wait_for_finalization ((gpointer *) &view);
+  wait_for_finalization (&context);
 }
 
 int
@@ -196,12 +218,17 @@ main (int argc, char **argv)
   g_test_add_data_func ("/view-exit/waits", GINT_TO_POINTER (SLOW_CALL), test_exit);
   g_test_add_data_func ("/view-exit/waits-while-closing", GINT_TO_POINTER (SLOW_CALL_WHILE_CLOSING),
                         test_exit);
+  g_test_add_data_func ("/view-exit/waits-while-copying", GINT_TO_POINTER (SLOW_CALL_WHILE_COPYING),
+                        test_exit);
   g_test_add_data_func ("/view-exit/gives-up", GINT_TO_POINTER (ENDLESS_CALL), test_exit);
   g_test_add_func ("/view-exit/thread-ended-by-binding", test_thread_ended_by_binding);
   g_test_add_data_func ("/view-exit/dropped-by-thread", GINT_TO_POINTER (FALSE),
                         test_dropped_by_thread);
   g_test_add_data_func ("/view-exit/closed-by-thread", GINT_TO_POINTER (TRUE),
                         test_dropped_by_thread);
-  g_test_add_func ("/view-exit/dropped-during-a-call", test_dropped_during_a_call);
+  g_test_add_data_func ("/view-exit/dropped-during-a-call", GINT_TO_POINTER (FALSE),
+                        test_dropped_during_a_call);
+  g_test_add_data_func ("/view-exit/closing-gives-up", GINT_TO_POINTER (TRUE),
+                        test_dropped_during_a_call);
   return g_test_run ();
 }

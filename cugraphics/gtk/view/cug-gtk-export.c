@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 #include <cugraphics/cug-i18n-private.h>
+#include <cugraphics/gtk/view/cug-gtk-exit-private.h>
 #include <cugraphics/gtk/view/cug-gtk-export-private.h>
 
 #define JPEG_QUALITY "95"
@@ -110,6 +111,7 @@ paint_in_thread (GTask *task, gpointer widget, gpointer still, GCancellable *can
   GError *error = NULL;
   GdkTexture *texture = cug_gtk_paint_whole (still, &error);
 
+  cug_gtk_exit_release ();
   if (texture != NULL)
     g_task_return_pointer (task, texture, g_object_unref);
   else
@@ -122,6 +124,7 @@ paint_async (GtkWidget *widget, CugGtkStill *still, GAsyncReadyCallback callback
   g_autoptr (GTask) task = g_task_new (widget, NULL, callback, NULL);
 
   g_task_set_task_data (task, cug_gtk_still_ref (still), cug_gtk_still_unref);
+  cug_gtk_exit_hold ();
   g_task_run_in_thread (task, paint_in_thread);
 }
 
@@ -165,8 +168,10 @@ save_in_thread (GTask *task, gpointer widget, gpointer data, GCancellable *cance
 {
   Saving *saving = data;
   GError *error = NULL;
+  gboolean is_saved = cug_gtk_save_texture (saving->texture, saving->file, &error);
 
-  if (cug_gtk_save_texture (saving->texture, saving->file, &error))
+  cug_gtk_exit_release ();
+  if (is_saved)
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);
@@ -187,7 +192,10 @@ save_to (GTask *task, GFile *file)
 {
   ((Saving *) g_task_get_task_data (task))->file = file;
   if (file != NULL)
-    g_task_run_in_thread (task, save_in_thread);
+    {
+      cug_gtk_exit_hold ();
+      g_task_run_in_thread (task, save_in_thread);
+    }
   else
     g_task_return_boolean (task, TRUE);
   g_object_unref (task);

@@ -48,12 +48,17 @@ CugGtkFeed *cug_gtk_feed_new (GSourceFunc func, gpointer data);
 /* On GTK's thread, once no other thread can call the feed. */
 void cug_gtk_feed_free (CugGtkFeed *self);
 
-/* Ends the thread, and lets go of the GPU. From any thread, as are all the calls below. */
-void cug_gtk_feed_close (CugGtkFeed *self);
+/* Ends the thread, and lets go of the GPU. If the thread does not end in time, it gives FALSE, and the
+ * stills stay until the next call. From any thread, as are all the calls below. */
+gboolean cug_gtk_feed_close (CugGtkFeed *self);
 
 /* Tells the thread to end, and does not wait. The stills stay until cug_gtk_feed_close(). */
 void cug_gtk_feed_stop (CugGtkFeed *self);
 gboolean cug_gtk_feed_is_closed (CugGtkFeed *self);
+
+/* For the exit: ends every feed's thread. It drops no still and no painter. They hold the
+ * application's context, and unreferencing that may call into an interpreter that is gone. */
+void cug_gtk_feed_stop_all (void);
 
 /* A closed feed drops the still. */
 void cug_gtk_feed_push (CugGtkFeed *self, CugGtkStill *still);

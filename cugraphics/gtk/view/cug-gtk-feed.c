@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+#include <cugraphics/gtk/view/cug-gtk-exit-private.h>
 #include <cugraphics/gtk/view/cug-gtk-feed-private.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 /* A training loop may queue many steps ahead of the GPU, and each is to be shown in its turn. Past
  * these bounds, a new still replaces the last one in the queue. */
@@ -17,8 +16,10 @@
 /* It goes on polling for this long after a still, because waking it would cost the producer time. */
 #define WAKEFUL_TIME (100 * G_TIME_SPAN_MILLISECOND)
 
-/* A driver call may wait for work that never ends, and the exit must not. */
-#define EXIT_TIMEOUT (5 * G_TIME_SPAN_SECOND)
+/* The thread may be waiting for work that never ends, or for the one that stops it: for the release
+ * thread when memory is short, or for the lock of a Python that is finalizing. */
+#define STOP_TIMEOUT (5 * G_TIME_SPAN_SECOND)
+#define FREE_RETRY_MILLISECONDS 100
 
 /* The thread's own, while it runs. */
 typedef struct
@@ -38,7 +39,8 @@ struct _CugGtkFeed
   GCond thread_ended;
   GThread *thread;
   gboolean is_running;
-  GQueue queued; /* of stills that are not known to be finished, oldest first */
+  gint64 stop_deadline; /* of all waits for the thread, once the feed is closed */
+  GQueue queued;        /* of stills that are not known to be finished, oldest first */
   gsize queued_bytes;
   guint64 n_pushed;
   gint64 pushed_at;
@@ -53,7 +55,6 @@ struct _CugGtkFeed
 
 static GMutex feeds_lock;
 static GSList *feeds;
-static pid_t feeding_process;
 
 static void
 clear_painting (gpointer data)
@@ -306,14 +307,27 @@ cug_gtk_feed_new (GSourceFunc func, gpointer data)
 
 /* With the lock held. */
 static void
-stop_thread (CugGtkFeed *self, gint64 deadline)
+tell_thread_to_end (CugGtkFeed *self)
 {
+  if (cug_gtk_feed_is_closed (self))
+    return;
   g_atomic_int_set (&self->is_closed, TRUE);
+  self->stop_deadline = g_get_monotonic_time () + STOP_TIMEOUT;
   g_cond_signal (&self->changed);
-  while (self->is_running && g_cond_wait_until (&self->thread_ended, &self->lock, deadline))
+}
+
+/* With the lock held. Gives whether the thread has ended. */
+static gboolean
+join_thread (CugGtkFeed *self)
+{
+  tell_thread_to_end (self);
+  /* The thread itself comes here if it drops a context whose finalization closes the view. */
+  while (self->is_running && self->thread != g_thread_self () &&
+         g_cond_wait_until (&self->thread_ended, &self->lock, self->stop_deadline))
     ;
   if (!self->is_running)
     g_clear_pointer (&self->thread, g_thread_join);
+  return !self->is_running;
 }
 
 void
@@ -321,19 +335,17 @@ cug_gtk_feed_stop (CugGtkFeed *self)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  stop_thread (self, 0);
+  tell_thread_to_end (self);
 }
 
-void
+gboolean
 cug_gtk_feed_close (CugGtkFeed *self)
 {
   g_mutex_lock (&self->lock);
-  /* The thread itself comes here if it drops a context whose finalization closes the view. */
-  stop_thread (self, self->thread == g_thread_self () ? 0 : G_MAXINT64);
-  if (self->is_running)
+  if (!join_thread (self))
     {
       g_mutex_unlock (&self->lock);
-      return;
+      return FALSE;
     }
 
   g_autoptr (CugGtkStill) newest = g_steal_pointer (&self->newest);
@@ -347,6 +359,7 @@ cug_gtk_feed_close (CugGtkFeed *self)
   g_queue_clear_full (&queued, cug_gtk_still_unref);
   cug_gtk_painter_clear (&worker.painter);
   g_clear_pointer (&worker.last, cug_gtk_painting_unref);
+  return TRUE;
 }
 
 gboolean
@@ -355,69 +368,57 @@ cug_gtk_feed_is_closed (CugGtkFeed *self)
   return g_atomic_int_get (&self->is_closed);
 }
 
-void
-cug_gtk_feed_free (CugGtkFeed *self)
+static gboolean
+free_unless_running (gpointer data)
 {
-  cug_gtk_feed_close (self);
+  CugGtkFeed *self = data;
+
+  if (!cug_gtk_feed_close (self))
+    return G_SOURCE_CONTINUE;
+
   g_mutex_lock (&feeds_lock);
   feeds = g_slist_remove (feeds, self);
   g_mutex_unlock (&feeds_lock);
 
-  g_source_destroy (self->source);
   g_source_unref (self->source);
   g_clear_pointer (&self->painting, cug_gtk_painting_unref);
   g_cond_clear (&self->changed);
   g_cond_clear (&self->thread_ended);
   g_mutex_clear (&self->lock);
   g_free (self);
+  return G_SOURCE_REMOVE;
 }
 
-static void
-stop_threads (gint64 deadline)
+void
+cug_gtk_feed_free (CugGtkFeed *self)
+{
+  g_source_destroy (self->source);
+  if (free_unless_running (self) == G_SOURCE_CONTINUE)
+    g_timeout_add (FREE_RETRY_MILLISECONDS, free_unless_running, self);
+}
+
+void
+cug_gtk_feed_stop_all (void)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feeds_lock);
 
+  /* All are told first, so that their time-outs run side by side. */
+  for (GSList *each = feeds; each != NULL; each = each->next)
+    cug_gtk_feed_stop (each->data);
   for (GSList *each = feeds; each != NULL; each = each->next)
     {
       CugGtkFeed *feed = each->data;
 
       g_mutex_lock (&feed->lock);
-      stop_thread (feed, deadline);
+      join_thread (feed);
       g_mutex_unlock (&feed->lock);
     }
-}
-
-/* It drops no still and no painter. They hold the application's context, and unreferencing that may
- * call into an interpreter that is gone. */
-static void
-stop_at_exit (void)
-{
-  if (getpid () != feeding_process)
-    return;
-
-  /* All are told first, so that one that is stuck does not use up the time of the others. */
-  stop_threads (0);
-  stop_threads (g_get_monotonic_time () + EXIT_TIMEOUT);
-}
-
-/* The threads must not use CUDA while it shuts down. It has started before there is a still, so this
- * handler runs before the driver's. */
-static void
-arrange_stop_at_exit (void)
-{
-  static gsize is_arranged;
-
-  if (!g_once_init_enter (&is_arranged))
-    return;
-  feeding_process = getpid ();
-  g_warn_if_fail (atexit (stop_at_exit) == 0);
-  g_once_init_leave (&is_arranged, TRUE);
 }
 
 void
 cug_gtk_feed_push (CugGtkFeed *self, CugGtkStill *still)
 {
-  arrange_stop_at_exit ();
+  cug_gtk_exit_arrange ();
 
   const gsize size = cug_tensor_get_n_bytes (still->copy);
   g_autoptr (CugGtkStill) replaced = NULL;
