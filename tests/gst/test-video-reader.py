@@ -168,15 +168,15 @@ class Files(video_support.VideoCase):
             reader.seek(times[index] + delay)
             self.assertEqual([next(reader).timestamp for _ in range(3)], times[index : index + 3])
 
-    def encode_with_rare_key_frames(self, muxer):
-        encoder = "openh264enc gop-size=200 scene-change-detection=false bitrate=2000000"
+    def encode_with_key_frames(self, interval, muxer):
+        encoder = f"openh264enc gop-size={interval} scene-change-detection=false bitrate=2000000"
         source = f"{pattern(64, 64, 480, ',format=I420')} ! {encoder} ! h264parse"
         return self.encode(muxer, f"{source} ! {muxer}")
 
     @needs_elements("openh264enc", "mpegtsmux", "mpegpsmux")
     def test_seeking_with_rare_key_frames_and_no_index(self):
         for muxer in ("mpegtsmux", "mpegpsmux"):
-            with cug.gst.Reader(self.context, self.encode_with_rare_key_frames(muxer)) as reader:
+            with cug.gst.Reader(self.context, self.encode_with_key_frames(200, muxer)) as reader:
                 times = [frame.timestamp for frame in reader]
                 for index in (5, 190, 200, 330, len(times) - 1, 0):
                     reader.seek(times[index])
@@ -184,9 +184,23 @@ class Files(video_support.VideoCase):
                 reader.seek(times[-1] + 1)
                 self.assertIsNone(reader.read())
 
+    @needs_elements("openh264enc", "mpegtsmux", "mpegpsmux")
+    def test_seeking_near_key_frames_and_the_end_with_no_index(self):
+        for muxer in ("mpegtsmux", "mpegpsmux"):
+            with cug.gst.Reader(self.context, self.encode_with_key_frames(10, muxer)) as reader:
+                frames = [(frame.timestamp, pixels_of(frame)) for frame in reader]
+                for time, pixels in (*frames[195:215], frames[-1]):
+                    for delay in (0, 0.02):
+                        reader.seek(time + delay)
+                        frame = next(reader)
+                        self.assertEqual(frame.timestamp, time, muxer)
+                        self.assert_same(pixels_of(frame), pixels)
+                reader.seek(frames[-1][0] + 1 / 30)
+                self.assertIsNone(reader.read())
+
     @needs_elements("openh264enc", "mpegpsmux")
     def test_a_source_that_cannot_go_further_back_loses_no_frame(self):
-        path = self.encode_with_rare_key_frames("mpegpsmux")
+        path = self.encode_with_key_frames(200, "mpegpsmux")
         with catching_pipelines() as pipelines:
             reader = self.enterContext(cug.gst.Reader(self.context, path))
             reader.read()

@@ -422,7 +422,9 @@ cug_gst_decoding_step (CugGstDecoding *self, GstSample **sample, GError **error)
   if (!cug_gst_pipeline_check_running (pipeline, error))
     return CUG_GST_STEP_FAILED;
   if (is_over && cause == NULL && self->search.is_active)
-    cug_gst_search_note_end (&self->search, cug_gst_decoding_query_duration (self));
+    *sample = cug_gst_search_offer_end (&self->search, cug_gst_decoding_query_duration (self));
+  if (*sample != NULL)
+    return CUG_GST_STEP_SAMPLE;
   if (self->search.has_overshot)
     {
       cug_gst_search_back_off (&self->search, seek_to_key_frame, self);
@@ -455,13 +457,12 @@ cug_gst_decoding_put_back (CugGstDecoding *self, GstSample *sample)
 gboolean
 cug_gst_decoding_seek (CugGstDecoding *self, GstClockTime time, GError **error)
 {
-  if (!seek_to_key_frame (self, time, error))
+  if (!cug_gst_search_begin (&self->search, time, seek_to_key_frame, self, error))
     return FALSE;
 
   g_mutex_lock (&self->parent.lock);
   g_autoptr (GstSample) stale = g_steal_pointer (&self->next);
   g_mutex_unlock (&self->parent.lock);
-  cug_gst_search_begin (&self->search, time);
   return TRUE;
 }
 

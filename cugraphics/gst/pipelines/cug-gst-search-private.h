@@ -11,7 +11,8 @@
 
 typedef struct
 {
-  GstClockTime first_time; /* of the video's first frame */
+  GstClockTime first_time;     /* of the video's first frame */
+  GstClockTime frame_interval; /* as last seen; 0 until then */
   gboolean is_active;
   GstClockTime target;
   GstClockTime origin;   /* of the steps back: the target, or the video's end if that is earlier */
@@ -23,17 +24,22 @@ typedef struct
   GstSample *ahead;      /* is past the target, and comes next unless the search backs off */
 } CugGstSearch;
 
-/* Call it once the pipeline has been sent to @target. */
-void cug_gst_search_begin (CugGstSearch *self, GstClockTime target);
+typedef gboolean (*CugGstSeekFunc) (gpointer data, GstClockTime position, GError **error);
+
+/* If the pipeline refuses to seek, nothing changes. */
+gboolean cug_gst_search_begin (CugGstSearch *self,
+                               GstClockTime target,
+                               CugGstSeekFunc seek,
+                               gpointer data,
+                               GError **error);
 void cug_gst_search_clear (CugGstSearch *self);
 
 /* Takes the pipeline's next sample. Gives the one to deliver, or NULL. */
 GstSample *cug_gst_search_offer (CugGstSearch *self, GstSample *sample);
 
-/* The pipeline has no more samples. @duration may be GST_CLOCK_TIME_NONE. */
-void cug_gst_search_note_end (CugGstSearch *self, GstClockTime duration);
-
-typedef gboolean (*CugGstSeekFunc) (gpointer data, GstClockTime position, GError **error);
+/* The pipeline has no more samples. Gives the one to deliver, or NULL. @duration may be
+ * GST_CLOCK_TIME_NONE. */
+GstSample *cug_gst_search_offer_end (CugGstSearch *self, GstClockTime duration);
 
 /* After an overshoot. If the pipeline refuses to seek, the search ends at what it has found. */
 void cug_gst_search_back_off (CugGstSearch *self, CugGstSeekFunc seek, gpointer data);

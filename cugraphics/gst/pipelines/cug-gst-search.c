@@ -19,16 +19,28 @@ cug_gst_search_clear (CugGstSearch *self)
   g_clear_pointer (&self->ahead, gst_sample_unref);
 }
 
-void
-cug_gst_search_begin (CugGstSearch *self, GstClockTime target)
+gboolean
+cug_gst_search_begin (CugGstSearch *self,
+                      GstClockTime target,
+                      CugGstSeekFunc seek,
+                      gpointer data,
+                      GError **error)
 {
+  /* Targets often are the times of key frames, and the position must not be, for is_clipped(). */
+  const GstClockTime position = target > 0 ? target + TIME_ROUNDING - 1 : 0;
+
+  if (!seek (data, position, error))
+    return FALSE;
+
   cug_gst_search_clear (self);
   *self = (CugGstSearch){ .first_time = self->first_time,
+                          .frame_interval = self->frame_interval,
                           .is_active = TRUE,
                           .target = target,
-                          .origin = target,
-                          .position = target,
+                          .origin = position,
+                          .position = position,
                           .n_tries_from_start = target == 0 };
+  return TRUE;
 }
 
 static gboolean
@@ -49,6 +61,31 @@ starts_after (GstSample *sample, GstClockTime time)
   return GST_CLOCK_TIME_IS_VALID (start) && start > time + TIME_ROUNDING;
 }
 
+/* MPEG-PS's demuxer starts its segment at the position. A decoder then gives that time to the frames
+ * just before it, in place of their own. */
+static gboolean
+is_clipped (const CugGstSearch *self, GstSample *sample)
+{
+  return self->position > 0 && cug_gst_sample_get_stream_time (sample) == self->position;
+}
+
+static gboolean
+is_too_late (const CugGstSearch *self, GstSample *first)
+{
+  return starts_after (first, MAX (self->target, self->first_time)) ||
+         (is_clipped (self, first) && !ends_before (first, self->target));
+}
+
+static void
+note_interval (CugGstSearch *self, GstSample *previous, GstSample *sample)
+{
+  GstClockTime earlier = cug_gst_sample_get_stream_time (previous);
+  GstClockTime later = cug_gst_sample_get_stream_time (sample);
+
+  if (GST_CLOCK_TIME_IS_VALID (later) && earlier < later && !is_clipped (self, previous))
+    self->frame_interval = later - earlier;
+}
+
 static gboolean
 may_back_off (const CugGstSearch *self)
 {
@@ -62,8 +99,7 @@ cug_gst_search_offer (CugGstSearch *self, GstSample *sample)
   if (!self->is_active)
     return sample;
 
-  self->has_overshot =
-      may_back_off (self) && starts_after (sample, MAX (self->target, self->first_time));
+  self->has_overshot = may_back_off (self) && is_too_late (self, sample);
   if (self->has_overshot)
     {
       self->ahead = sample;
@@ -71,6 +107,8 @@ cug_gst_search_offer (CugGstSearch *self, GstSample *sample)
     }
 
   g_autoptr (GstSample) previous = g_steal_pointer (&self->skipped);
+  if (previous != NULL)
+    note_interval (self, previous, sample);
   self->is_lost = self->target > 0 && !GST_BUFFER_PTS_IS_VALID (gst_sample_get_buffer (sample));
   if (self->is_lost || ends_before (sample, self->target))
     {
@@ -86,16 +124,33 @@ cug_gst_search_offer (CugGstSearch *self, GstSample *sample)
   return g_steal_pointer (&previous);
 }
 
-void
-cug_gst_search_note_end (CugGstSearch *self, GstClockTime duration)
+/* A last frame with no duration is taken to last as long as the one before. */
+static gboolean
+last_frame_still_shows (const CugGstSearch *self)
 {
-  if (!may_back_off (self) || !GST_CLOCK_TIME_IS_VALID (duration))
-    return;
+  return self->skipped != NULL && !self->is_lost &&
+         !GST_BUFFER_DURATION_IS_VALID (gst_sample_get_buffer (self->skipped)) &&
+         cug_gst_sample_get_stream_time (self->skipped) + self->frame_interval >
+             self->target + TIME_ROUNDING;
+}
+
+GstSample *
+cug_gst_search_offer_end (CugGstSearch *self, GstClockTime duration)
+{
+  if (last_frame_still_shows (self))
+    {
+      self->is_active = FALSE;
+      return g_steal_pointer (&self->skipped);
+    }
 
   /* The duration is an estimate too, so even a later target may have a frame. */
-  self->has_overshot = TRUE;
-  self->origin = MIN (self->origin, duration);
-  self->position = MIN (self->position, duration);
+  if (may_back_off (self) && GST_CLOCK_TIME_IS_VALID (duration))
+    {
+      self->has_overshot = TRUE;
+      self->origin = MIN (self->origin, duration);
+      self->position = MIN (self->position, duration);
+    }
+  return NULL;
 }
 
 void
