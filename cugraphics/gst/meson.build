@@ -27,6 +27,7 @@ gst_sources = files(
   'pipelines/cug-gst-decoding.c',
   'pipelines/cug-gst-encoders.c',
   'pipelines/cug-gst-encoding.c',
+  'pipelines/cug-gst-key-frames.c',
   'pipelines/cug-gst-pipeline.c',
   'pipelines/cug-gst-search.c',
   'pipelines/cug-gst-truncation.c',

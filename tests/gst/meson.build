@@ -33,6 +33,7 @@ if build_python
     },
     'reader': {},
     'samples': {'alone': true, 'display': true},
+    'seeking': {},
     'writer': {'alone': true},
   }
     script_tests += video_script + {'name': name, 'script': 'test-video-' + name + '.py'} + keys

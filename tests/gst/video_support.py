@@ -19,6 +19,7 @@ Gst.init(None)
 
 PATIENCE = 30 * Gst.SECOND
 CUDA = "video/x-raw(memory:CUDAMemory)"
+H264 = "openh264enc gop-size=10 bitrate=2000000 ! h264parse"
 HAS_STREAMS = Gst.version() >= (1, 24)
 # As ours does by default, this gives each chroma sample to the pixels that it covers. With 8 bits,
 # videoconvert takes short cuts that are off by up to 6.

@@ -5,6 +5,7 @@
 #include <cugraphics/gst/cug-gst-sample-private.h>
 #include <cugraphics/gst/pipelines/cug-gst-decoders-private.h>
 #include <cugraphics/gst/pipelines/cug-gst-decoding-private.h>
+#include <cugraphics/gst/pipelines/cug-gst-key-frames-private.h>
 #include <cugraphics/gst/pipelines/cug-gst-search-private.h>
 #include <cugraphics/gst/pipelines/cug-gst-truncation-private.h>
 #include <gst/app/app.h>
@@ -345,6 +346,7 @@ seek_to_key_frame (gpointer data, GstClockTime time, GError **error)
 
   if (!cug_gst_pipeline_check_running (pipeline, error))
     return FALSE;
+  cug_gst_resume_at_key_frames (GST_BIN (pipeline->element));
   return (is_seekable (self) &&
           gst_element_seek_simple (pipeline->element, GST_FORMAT_TIME, flags, (gint64) time)) ||
          CUG_GST_FAIL (error, CUG_ERROR, NOT_SUPPORTED,

@@ -4,7 +4,10 @@
 #include <cugraphics/gst/pipelines/cug-gst-search-private.h>
 
 /* Matroska rounds times to milliseconds, so a frame may seem to reach into the next. */
-#define TIME_ROUNDING GST_MSECOND
+#define MAX_ROUNDING GST_MSECOND
+
+/* Targets often are the times of key frames, and is_clipped() needs a position that is not. */
+#define POSITION_OFFSET GST_USECOND
 
 /* Each further step doubles the distance from the origin. */
 #define FIRST_STEP_BACK (2 * GST_SECOND)
@@ -26,8 +29,7 @@ cug_gst_search_begin (CugGstSearch *self,
                       gpointer data,
                       GError **error)
 {
-  /* Targets often are the times of key frames, and the position must not be, for is_clipped(). */
-  const GstClockTime position = target > 0 ? target + TIME_ROUNDING - 1 : 0;
+  const GstClockTime position = target > 0 ? target + POSITION_OFFSET : 0;
 
   if (!seek (data, position, error))
     return FALSE;
@@ -43,14 +45,27 @@ cug_gst_search_begin (CugGstSearch *self,
   return TRUE;
 }
 
+/* At most half a frame, since a fast camera's are shorter than a millisecond. */
+static GstClockTime
+get_rounding (GstSample *sample)
+{
+  const GstStructure *format = gst_caps_get_structure (gst_sample_get_caps (sample), 0);
+  int frames, seconds;
+
+  if (!gst_structure_get_fraction (format, "framerate", &frames, &seconds) || frames <= 0)
+    return MAX_ROUNDING;
+  return MIN (MAX_ROUNDING, gst_util_uint64_scale_int (GST_SECOND / 2, seconds, frames));
+}
+
 static gboolean
 ends_before (GstSample *sample, GstClockTime time)
 {
   GstClockTime start = cug_gst_sample_get_stream_time (sample);
   GstClockTime duration = GST_BUFFER_DURATION (gst_sample_get_buffer (sample));
+  GstClockTime rounding = get_rounding (sample);
 
-  return GST_CLOCK_TIME_IS_VALID (start) && start + TIME_ROUNDING < time &&
-         (!GST_CLOCK_TIME_IS_VALID (duration) || start + duration <= time + TIME_ROUNDING);
+  return GST_CLOCK_TIME_IS_VALID (start) && start + rounding < time &&
+         (!GST_CLOCK_TIME_IS_VALID (duration) || start + duration <= time + rounding);
 }
 
 static gboolean
@@ -58,7 +73,18 @@ starts_after (GstSample *sample, GstClockTime time)
 {
   GstClockTime start = cug_gst_sample_get_stream_time (sample);
 
-  return GST_CLOCK_TIME_IS_VALID (start) && start > time + TIME_ROUNDING;
+  return GST_CLOCK_TIME_IS_VALID (start) && start > time + get_rounding (sample);
+}
+
+/* Of a frame that seems to reach into the key frame, a decoder gives the overlap, with the key frame's
+ * time. */
+static gboolean
+is_overlap (GstSample *sample)
+{
+  const GstBuffer *buffer = gst_sample_get_buffer (sample);
+
+  return GST_BUFFER_PTS (buffer) == gst_sample_get_segment (sample)->start &&
+         GST_BUFFER_DURATION (buffer) > 0 && GST_BUFFER_DURATION (buffer) < get_rounding (sample);
 }
 
 /* MPEG-PS's demuxer starts its segment at the position. A decoder then gives that time to the frames
@@ -98,6 +124,11 @@ cug_gst_search_offer (CugGstSearch *self, GstSample *sample)
 {
   if (!self->is_active)
     return sample;
+  if (self->position > 0 && is_overlap (sample))
+    {
+      gst_sample_unref (sample);
+      return NULL;
+    }
 
   self->has_overshot = may_back_off (self) && is_too_late (self, sample);
   if (self->has_overshot)
@@ -131,7 +162,7 @@ last_frame_still_shows (const CugGstSearch *self)
   return self->skipped != NULL && !self->is_lost &&
          !GST_BUFFER_DURATION_IS_VALID (gst_sample_get_buffer (self->skipped)) &&
          cug_gst_sample_get_stream_time (self->skipped) + self->frame_interval >
-             self->target + TIME_ROUNDING;
+             self->target + get_rounding (self->skipped);
 }
 
 GstSample *
