@@ -99,15 +99,16 @@ class Seeking(video_support.VideoCase):
         for muxer in ("mpegtsmux", "mpegpsmux"):
             self.check_frames(self.encode_with_key_frames(10, muxer), (*range(195, 215), -1))
 
-    @needs_elements("x264enc", "mpegtsmux")
+    @needs_elements("x264enc", "mpegtsmux", "mpegpsmux")
     @unittest.skipUnless(has("avdec_h264") or has("nvh264dec"), "needs a decoder of B-frames")
     def test_frames_that_need_the_next_key_frame(self):
         encoder = (
             "x264enc key-int-max=30 bframes=3 b-adapt=false option-string=open-gop=1:scenecut=0"
         )
-        source = f"{pattern(64, 64, 240, ',format=I420')} ! {encoder} ! h264parse"
-        for muxer in ("matroskamux", "mp4mux", "mpegtsmux"):
-            self.check_frames(self.encode(muxer, f"{source} ! {muxer}"), range(176, 184))
+        source = f"{pattern(192, 96, 250, ',format=I420')} ! {encoder} ! h264parse"
+        for muxer in ("matroskamux", "mp4mux", "mpegtsmux", "mpegpsmux"):
+            path = self.encode(muxer, f"{source} ! {muxer}")
+            self.check_frames(path, (*range(-74, -67), *range(-14, -7)))
 
     def test_frames_shorter_than_a_millisecond(self):
         source = pattern(16, 16, 30).replace("framerate=30/1", "framerate=4000/1")

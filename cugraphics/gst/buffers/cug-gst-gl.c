@@ -8,7 +8,7 @@
 typedef struct
 {
   GstGLContext *gl;
-  CugGLImage *image; /* used on the thread of @gl alone */
+  CugGLImage *image; /* made, read from and dropped on the thread of @gl */
 } Link;
 
 typedef struct

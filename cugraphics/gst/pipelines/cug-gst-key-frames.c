@@ -10,6 +10,7 @@ typedef enum
   PASS_ALL,
   DROP_FIRST, /* A parser marks the first frame after a seek as a key frame, whatever it is. */
   DROP_UNTIL_KEY_FRAME,
+  DROP_LEADING_FRAMES, /* They follow the key frame, but show before it and need earlier frames. */
 } Mode;
 
 /* Before a decoder. */
@@ -17,6 +18,7 @@ typedef struct
 {
   _Atomic Mode mode;
   _Atomic Mode mode_after_flush;
+  GstClockTime key_frame_time;
 } Gate;
 
 static GstPadProbeReturn
@@ -40,10 +42,19 @@ static GstPadProbeReturn
 on_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   Gate *gate = data;
+  GstBuffer *frame = gst_pad_probe_info_get_buffer (info);
+
+  if (gate->mode == DROP_UNTIL_KEY_FRAME &&
+      !GST_BUFFER_FLAG_IS_SET (frame, GST_BUFFER_FLAG_DELTA_UNIT))
+    {
+      gate->key_frame_time = GST_BUFFER_PTS (frame);
+      gate->mode = GST_BUFFER_PTS_IS_VALID (frame) ? DROP_LEADING_FRAMES : PASS_ALL;
+      return GST_PAD_PROBE_OK;
+    }
 
   if (gate->mode == DROP_FIRST)
     gate->mode = DROP_UNTIL_KEY_FRAME;
-  else if (!GST_BUFFER_FLAG_IS_SET (info->data, GST_BUFFER_FLAG_DELTA_UNIT))
+  else if (gate->mode == DROP_LEADING_FRAMES && GST_BUFFER_PTS (frame) >= gate->key_frame_time)
     gate->mode = PASS_ALL;
   return gate->mode == PASS_ALL ? GST_PAD_PROBE_OK : GST_PAD_PROBE_DROP;
 }
