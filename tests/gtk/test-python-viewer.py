@@ -223,6 +223,24 @@ for _ in range(20):
 """
         self.assertEqual(self.run_script(source).stdout, "last.png\n")
 
+    def test_gtks_thread_leaves_no_gl_context_for_after_its_join(self):
+        source = """
+import threading, time
+cug.gtk
+from gi.repository import Gdk, GLib
+
+class LastWords:
+    def __del__(self):
+        print(Gdk.GLContext.get_current())
+
+of_thread = threading.local()
+viewer = cug.show(batch)
+GLib.idle_add(setattr, of_thread, "last_words", LastWords())
+while viewer._output._view is None or viewer._output._view.get_n_shown() == 0:
+    time.sleep(0.01)
+"""
+        self.assertEqual(self.run_script(source, GSK_RENDERER="opengl").stdout, "None\n")
+
     def test_exit_at_once(self):
         self.run_script("cug.show(batch)")
 

@@ -169,6 +169,8 @@ class _GtkThread(threading.Thread):
 
     def run(self) -> None:
         self._loop.run()
+        # Otherwise GDK destroys the context only after join() returns, while GL may be exiting.
+        Gdk.GLContext.clear_current()
 
     def stop(self) -> None:
         if os.getpid() != self._process:
