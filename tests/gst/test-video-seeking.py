@@ -93,6 +93,14 @@ class Seeking(video_support.VideoCase):
         for muxer in ("mpegtsmux", "mpegpsmux"):
             path = self.encode_with_key_frames(200, muxer)
             self.check_frames(path, (5, *range(130, 136), *range(190, 196), 200, 330, -1, 2))
+            # In MPEG-PS the first two frames have one time, so the first has no picture to expect.
+            with cug.gst.Reader(self.context, path) as reader:
+                times = [frame.timestamp for frame in reader]
+                for index in (5, 190, 200, 330, len(times) - 1, 0):
+                    reader.seek(times[index])
+                    self.assertEqual(next(reader).timestamp, times[index], muxer)
+                reader.seek(times[-1] + 1)
+                self.assertIsNone(reader.read())
 
     @needs_elements("openh264enc", "mpegtsmux", "mpegpsmux")
     def test_near_key_frames_and_the_end_with_no_index(self):
