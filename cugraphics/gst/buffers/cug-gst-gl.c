@@ -40,7 +40,7 @@ static void
 free_link (gpointer data)
 {
   g_autofree Link *link = data;
-  /* The context must be dropped on this thread: that may take Python's lock, which this one may hold. */
+  /* Kept past the GL thread's work: its last unref may need Python's GIL, which our caller may hold. */
   g_autoptr (CugContext) context =
       link->image != NULL ? g_object_ref (cug_resource_get_context (CUG_RESOURCE (link->image)))
                           : NULL;

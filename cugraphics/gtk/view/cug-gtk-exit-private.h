@@ -10,6 +10,6 @@
 /* Call it once CUDA has started, so that this handler runs before the driver's. */
 void cug_gtk_exit_arrange (void);
 
-/* The exit waits until each hold is released, from any thread. */
+/* The exit waits up to 30 s for each hold's release, which may come from any thread. */
 void cug_gtk_exit_hold (void);
 void cug_gtk_exit_release (void);
